@@ -11,13 +11,14 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/lint"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
 // A testCase is a file in the format of testdata/cases/README.md.
 type testCase struct {
-	input  lint.Input
+	input  inventory.Input
 	want   []string // such as "error fixed-uid StatefulSet/db"
 	judged []string // rule IDs
 }
@@ -48,7 +49,7 @@ func readFile(t testing.TB, file string) []byte {
 
 func readCase(t testing.TB, file string) testCase {
 	t.Helper()
-	c := testCase{input: lint.Input{Baseline: true}}
+	c := testCase{input: inventory.Input{Baseline: true}}
 	for _, part := range txtar.Parse(readFile(t, file)).Files {
 		objects := func() []manifest.Object {
 			read, err := manifest.Read(part.Name, part.Data)
@@ -63,9 +64,9 @@ func readCase(t testing.TB, file string) testCase {
 		case "context.yaml":
 			c.input.Context = objects()
 		case "previous.yaml":
-			c.input.Previous = []lint.Overlay{{Name: "app", Objects: objects()}}
+			c.input.Previous = []inventory.Unit{{Name: "app", Objects: objects()}}
 		case "manifests.yaml":
-			c.input.Overlays = append(c.input.Overlays, lint.Overlay{Name: "app", Objects: objects()})
+			c.input.Units = append(c.input.Units, inventory.Unit{Name: "app", Objects: objects()})
 		case "want":
 			for line := range strings.Lines(strings.TrimSpace(string(part.Data))) {
 				c.want = append(c.want, strings.TrimSpace(line))
@@ -78,14 +79,14 @@ func readCase(t testing.TB, file string) testCase {
 			if !ok {
 				t.Fatalf("%s: unknown part %q", file, part.Name)
 			}
-			c.input.Overlays = append(c.input.Overlays, lint.Overlay{Name: name, Objects: objects()})
+			c.input.Units = append(c.input.Units, inventory.Unit{Name: name, Objects: objects()})
 		}
 	}
 	c.want, c.judged = sortedSet(c.want), sortedSet(c.judged)
 	return c
 }
 
-func readCluster(t testing.TB, data []byte) lint.Cluster {
+func readCluster(t testing.TB, data []byte) inventory.Cluster {
 	t.Helper()
 	var facts struct {
 		Distro         string
@@ -101,12 +102,12 @@ func readCluster(t testing.TB, data []byte) lint.Cluster {
 	if err := decoder.Decode(&facts); err != nil {
 		t.Fatal(err)
 	}
-	cluster := lint.Cluster{
+	cluster := inventory.Cluster{
 		Name: "case", Distro: facts.Distro, Nodes: facts.Nodes, Controller: facts.Controller,
 		ComputeZones: facts.ComputeZones, VolumeZones: facts.VolumeZones, IgnoreVolumeAZ: facts.IgnoreVolumeAZ,
 	}
 	if facts.Enforced != nil {
-		cluster.OwnerReferencesEnforced = map[bool]lint.Switch{true: lint.Yes, false: lint.No}[*facts.Enforced]
+		cluster.OwnerReferencesEnforced = map[bool]inventory.Switch{true: inventory.Yes, false: inventory.No}[*facts.Enforced]
 	}
 	return cluster
 }

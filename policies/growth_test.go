@@ -8,13 +8,14 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
 // crowd reads a file of testdata/growth, which names a distro and rules. Its manifests.yaml and
 // previous.yaml are repeated in one overlay and each.yaml in as many overlays, with NNN numbered.
-func crowd(t testing.TB, file string, copies int) (in lint.Input, ids []string) {
+func crowd(t testing.TB, file string, copies int) (in inventory.Input, ids []string) {
 	t.Helper()
 	for _, part := range txtar.Parse(readFile(t, file)).Files {
 		var all []manifest.Object
@@ -24,18 +25,18 @@ func crowd(t testing.TB, file string, copies int) (in lint.Input, ids []string) 
 				t.Fatal(err)
 			}
 			if all = append(all, objects...); part.Name == "each.yaml" {
-				in.Overlays = append(in.Overlays, lint.Overlay{Name: "app" + strconv.Itoa(i), Objects: objects})
+				in.Units = append(in.Units, inventory.Unit{Name: "app" + strconv.Itoa(i), Objects: objects})
 			}
 		}
 		switch part.Name {
 		case "distro":
-			in.Cluster = lint.Cluster{Name: "crowd", Distro: strings.TrimSpace(string(part.Data)), Nodes: 3}
+			in.Cluster = inventory.Cluster{Name: "crowd", Distro: strings.TrimSpace(string(part.Data)), Nodes: 3}
 		case "rules":
 			ids = strings.Fields(string(part.Data))
 		case "manifests.yaml":
-			in.Overlays = append(in.Overlays, lint.Overlay{Name: "app", Objects: all})
+			in.Units = append(in.Units, inventory.Unit{Name: "app", Objects: all})
 		case "previous.yaml":
-			in.Previous, in.Baseline = []lint.Overlay{{Name: "app", Objects: all}}, true
+			in.Previous, in.Baseline = []inventory.Unit{{Name: "app", Objects: all}}, true
 		}
 	}
 	return in, ids
@@ -51,8 +52,8 @@ func TestCrowdsCostLinearly(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			cost := func(in lint.Input) (allocations, text float64) {
-				var result lint.Result
+			cost := func(in inventory.Input) (allocations, text float64) {
+				var result check.Result
 				allocations = testing.AllocsPerRun(1, func() { result, err = engine.Lint(t.Context(), in) })
 				if err != nil || len(result.Findings) == 0 {
 					t.Fatalf("want findings, got error %v", err)

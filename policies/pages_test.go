@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/lint"
 )
 
@@ -30,7 +31,7 @@ func everyRule(t testing.TB) *lint.Engine {
 }
 
 func TestFoldersAreComplete(t *testing.T) {
-	for _, rule := range everyRule(t).Rules() {
+	for _, rule := range check.Rules(everyRule(t)) {
 		t.Run(rule.ID, func(t *testing.T) {
 			dir := "rules/" + rule.ID
 			if rule.Description == "" || rule.Help == "" {
@@ -57,7 +58,7 @@ func TestFoldersAreComplete(t *testing.T) {
 }
 
 func TestPages(t *testing.T) {
-	rules := everyRule(t).Rules()
+	rules := check.Rules(everyRule(t))
 	pages := map[string]string{"../docs/rules.md": generated + index(rules)}
 	for _, rule := range rules {
 		pages["../docs/rules/"+rule.ID+".md"] = generated + rule.Page
@@ -65,7 +66,7 @@ func TestPages(t *testing.T) {
 	checkGenerated(t, pages, append(glob(t, "../docs/rules/*"), "../docs/rules.md"))
 }
 
-func index(rules []lint.Rule) string {
+func index(rules []check.Rule) string {
 	var page strings.Builder
 	page.WriteString(`# Rules
 

@@ -14,6 +14,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/lint"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
@@ -24,18 +26,18 @@ var (
 )
 
 // outcome lints an input, and leaves out what depends on the order of objects.
-func outcome(t *testing.T, engine *lint.Engine, in lint.Input) lint.Result {
+func outcome(t *testing.T, engine *lint.Engine, in inventory.Input) check.Result {
 	t.Helper()
 	result, err := engine.Lint(t.Context(), in)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for i, finding := range result.Findings {
-		overlays := in.Overlays
+		overlays := in.Units
 		if finding.Removed {
 			overlays = in.Previous
 		}
-		overlay := overlays[slices.IndexFunc(overlays, func(o lint.Overlay) bool { return o.Name == finding.Overlay })]
+		overlay := overlays[slices.IndexFunc(overlays, func(o inventory.Unit) bool { return o.Name == finding.Overlay })]
 		if at := overlay.Objects[finding.Index].ID; at != finding.Object {
 			t.Errorf("the index of a finding on %s leads to %s", finding.Object, at)
 		}
@@ -51,9 +53,9 @@ func shuffled[T any](random *rand.Rand, list []T) []T {
 }
 
 // withEveryList replaces each list of objects in an input.
-func withEveryList(in lint.Input, replace func([]manifest.Object) []manifest.Object) lint.Input {
-	in.Overlays, in.Previous, in.Context = slices.Clone(in.Overlays), slices.Clone(in.Previous), replace(in.Context)
-	for _, overlays := range [][]lint.Overlay{in.Overlays, in.Previous} {
+func withEveryList(in inventory.Input, replace func([]manifest.Object) []manifest.Object) inventory.Input {
+	in.Units, in.Previous, in.Context = slices.Clone(in.Units), slices.Clone(in.Previous), replace(in.Context)
+	for _, overlays := range [][]inventory.Unit{in.Units, in.Previous} {
 		for i := range overlays {
 			overlays[i].Objects = replace(overlays[i].Objects)
 		}
@@ -67,11 +69,11 @@ func TestOrderChangesNoFinding(t *testing.T) {
 	for _, file := range files {
 		// Another case's objects make a second overlay.
 		in := readCase(t, file).input
-		other := readCase(t, files[random.IntN(len(files))]).input.Overlays[0]
-		in.Overlays = append(in.Overlays, lint.Overlay{Name: "other-case", Objects: other.Objects})
+		other := readCase(t, files[random.IntN(len(files))]).input.Units[0]
+		in.Units = append(in.Units, inventory.Unit{Name: "other-case", Objects: other.Objects})
 
 		mixed := withEveryList(in, func(objects []manifest.Object) []manifest.Object { return shuffled(random, objects) })
-		slices.Reverse(mixed.Overlays)
+		slices.Reverse(mixed.Units)
 		mixed.Cluster.ComputeZones = shuffled(random, in.Cluster.ComputeZones)
 		mixed.Cluster.VolumeZones = shuffled(random, in.Cluster.VolumeZones)
 		if diff := cmp.Diff(outcome(t, engine, in), outcome(t, engine, mixed)); diff != "" {

@@ -17,7 +17,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/gitfs"
 	"github.com/ensemblectl/ensemblectl/internal/source"
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
@@ -54,7 +54,7 @@ type Cluster struct {
 func Init(ctx context.Context, opts Options) (*Result, error) {
 	result := &Result{Root: opts.Dir, Allow: opts.Allow}
 	if opts.Distro != "" && !isDistro(opts.Distro) {
-		return result, fmt.Errorf("--distro: unknown distro %q; %s", opts.Distro, config.Choices(opts.Distro, lint.Distros))
+		return result, fmt.Errorf("--distro: unknown distro %q; %s", opts.Distro, config.Choices(opts.Distro, inventory.Distros))
 	}
 	if opts.Cluster != "" && opts.Snapshot == nil {
 		return result, errors.New("--cluster says which cluster the --from file is of; pass --from too, or neither")

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
 // nameUniquely sorts the groups and numbers those that would share a name. A
@@ -56,7 +56,7 @@ func assignDistros(groups []*group, opts Options) (described []*group, err error
 	}
 	if !slices.ContainsFunc(groups, func(g *group) bool { return g.distro != "" }) {
 		return nil, fmt.Errorf("no directory is named after a distro, and init never guesses one for %s; pass --distro with one of: %s, or --from with the output of `%s`",
-			namesOf(groups), strings.Join(lint.Distros, ", "), SaveCommand)
+			namesOf(groups), strings.Join(inventory.Distros, ", "), SaveCommand)
 	}
 	return described, nil
 }

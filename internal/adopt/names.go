@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
 var (
@@ -37,7 +37,7 @@ func labelOf(words []string) label {
 	return l
 }
 
-func isDistro(name string) bool { return slices.Contains(lint.Distros, name) }
+func isDistro(name string) bool { return slices.Contains(inventory.Distros, name) }
 
 func hasSegment(dir string, names []string) bool {
 	return slices.ContainsFunc(strings.Split(dir, "/"), func(s string) bool { return slices.Contains(names, s) })

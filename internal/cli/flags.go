@@ -10,7 +10,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/gate"
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
 // gateFlags adds the flags that say what to check, and against what.
@@ -21,7 +21,7 @@ func (a *app) gateFlags(cmd *cobra.Command, opts *gate.Options) {
 	flags.StringVar(&opts.Base, "base", "", "the branch or commit `REV` that is deployed (default: the CI's target, or the remote's default branch)")
 	flags.BoolVar(&opts.Strict, "strict", false, "fail on warnings too")
 	flags.BoolVar(&opts.NoCache, "no-cache", false, "neither read nor write the cache")
-	complete(cmd, "distro", func() []string { return lint.Distros })
+	complete(cmd, "distro", func() []string { return inventory.Distros })
 	complete(cmd, "cluster", a.clusterNames)
 }
 

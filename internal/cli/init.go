@@ -12,7 +12,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/gate"
 	"github.com/ensemblectl/ensemblectl/internal/report"
 	"github.com/ensemblectl/ensemblectl/internal/source"
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
 func (a *app) initCommand() *cobra.Command {
@@ -44,7 +44,7 @@ No file is overwritten.`,
 	flags.StringVar(&opts.Cluster, "cluster", "", "the cluster `NAME` that the --from file is of, if there are several")
 	flags.StringArrayVar(&opts.Allow.Remote, "remote", nil, "let builds fetch from the URL `PREFIX`; may be repeated")
 	flags.BoolVar(&opts.Allow.Helm, "helm", false, "let builds run the helm program")
-	complete(cmd, "distro", func() []string { return lint.Distros })
+	complete(cmd, "distro", func() []string { return inventory.Distros })
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		root, err := gate.FindRoot(gate.Options{Dir: a.dir})

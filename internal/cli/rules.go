@@ -11,7 +11,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/gate"
 	"github.com/ensemblectl/ensemblectl/internal/report"
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 )
 
 func (a *app) rulesCommand() *cobra.Command {
@@ -41,14 +41,14 @@ func (a *app) rulesCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printRulesJSON(rules []lint.Rule) error {
+func (a *app) printRulesJSON(rules []check.Rule) error {
 	type entry struct {
-		ID          string     `json:"id"`
-		Level       lint.Level `json:"level"`
-		Title       string     `json:"title"`
-		Description string     `json:"description"`
-		Help        string     `json:"help"`
-		Custom      bool       `json:"custom"`
+		ID          string      `json:"id"`
+		Level       check.Level `json:"level"`
+		Title       string      `json:"title"`
+		Description string      `json:"description"`
+		Help        string      `json:"help"`
+		Custom      bool        `json:"custom"`
 	}
 	entries := make([]entry, len(rules))
 	for i, rule := range rules {

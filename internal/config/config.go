@@ -8,7 +8,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -34,7 +35,7 @@ func Default() *Config {
 
 // A Cluster is a place that overlays are deployed to.
 type Cluster struct {
-	lint.Cluster
+	inventory.Cluster
 	Overlays []Overlay
 	Context  []Pattern
 }
@@ -48,7 +49,7 @@ type Overlay struct {
 
 // A Setting is the level that a user gave a rule.
 type Setting struct {
-	Level lint.Level
+	Level check.Level
 	Line  int
 }
 
@@ -71,25 +72,25 @@ func (c *Config) ClusterNames() []string {
 }
 
 // Level returns the level set for a rule, or "" if the rule's own stands.
-func (c *Config) Level(rule string) lint.Level {
+func (c *Config) Level(rule string) check.Level {
 	return cmp.Or(c.Rules[rule].Level, c.Rules["*"].Level)
 }
 
 // CheckRules reports the first rule ID in the file that is not a known one.
 func (c *Config) CheckRules(known []string) error {
-	check := func(id string, line int) error {
+	mustBeKnown := func(id string, line int) error {
 		if slices.Contains(known, id) {
 			return nil
 		}
 		return Errorf(line, "unknown rule %q; %s", id, cmp.Or(Suggest(id, known), "`ensemblectl rules` lists them"))
 	}
 	for _, id := range slices.Sorted(maps.Keys(c.Rules)) {
-		if err := check(id, c.Rules[id].Line); err != nil && id != "*" {
+		if err := mustBeKnown(id, c.Rules[id].Line); err != nil && id != "*" {
 			return err
 		}
 	}
 	for _, waiver := range c.Waivers {
-		if err := check(waiver.Rule, waiver.Line); err != nil {
+		if err := mustBeKnown(waiver.Rule, waiver.Line); err != nil {
 			return err
 		}
 	}

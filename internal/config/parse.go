@@ -9,7 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -55,7 +56,7 @@ func (d *decoder) clusters(node *yaml.Node) []Cluster {
 func (d *decoder) cluster(field manifest.Field) (c Cluster) {
 	c.Name = d.text(field.Key, "a cluster's name")
 	d.record(field.Value, "cluster "+c.Name, keys{
-		"distro":         func(n *yaml.Node) { c.Distro = d.oneOf(n, "distro", lint.Distros...) },
+		"distro":         func(n *yaml.Node) { c.Distro = d.oneOf(n, "distro", inventory.Distros...) },
 		"overlays":       func(n *yaml.Node) { c.Overlays = list(d, n, "overlays", d.overlay) },
 		"context":        func(n *yaml.Node) { c.Context = list(d, n, "context", d.pattern) },
 		"nodes":          func(n *yaml.Node) { c.Nodes = d.count(n, "nodes") },
@@ -64,14 +65,14 @@ func (d *decoder) cluster(field manifest.Field) (c Cluster) {
 		"ignoreVolumeAZ": func(n *yaml.Node) { c.IgnoreVolumeAZ = d.boolean(n, "ignoreVolumeAZ") },
 		"controller":     func(n *yaml.Node) { c.Controller = d.oneOf(n, "controller", "argocd", "flux") },
 		"ownerReferencesEnforced": func(n *yaml.Node) {
-			c.OwnerReferencesEnforced = lint.No
+			c.OwnerReferencesEnforced = inventory.No
 			if d.boolean(n, "ownerReferencesEnforced") {
-				c.OwnerReferencesEnforced = lint.Yes
+				c.OwnerReferencesEnforced = inventory.Yes
 			}
 		},
 	})
 	if c.Distro == "" {
-		d.fail(field.Key, "cluster %s has no distro; add one of: %s", c.Name, strings.Join(lint.Distros, ", "))
+		d.fail(field.Key, "cluster %s has no distro; add one of: %s", c.Name, strings.Join(inventory.Distros, ", "))
 	}
 	return c
 }
@@ -94,8 +95,8 @@ func (d *decoder) overlay(node *yaml.Node, what string) (o Overlay) {
 func (d *decoder) rules(node *yaml.Node) map[string]Setting {
 	rules := map[string]Setting{}
 	for _, field := range d.fields(node, "rules") {
-		level := d.oneOf(field.Value, "level", string(lint.Off), string(lint.Warning), string(lint.Error))
-		rules[field.Key.Value] = Setting{Level: lint.Level(level), Line: field.Key.Line}
+		level := d.oneOf(field.Value, "level", string(check.Off), string(check.Warning), string(check.Error))
+		rules[field.Key.Value] = Setting{Level: check.Level(level), Line: field.Key.Line}
 	}
 	return rules
 }

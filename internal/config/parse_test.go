@@ -8,7 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
 // everyKey is a file as users have stored it. It must keep this meaning in every release.
@@ -40,9 +41,9 @@ func TestParse(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	prod := lint.Cluster{
+	prod := inventory.Cluster{
 		Name: "prod", Distro: "openstack", Nodes: 3, ComputeZones: []string{"az1", "2"}, VolumeZones: []string{"nova"},
-		IgnoreVolumeAZ: true, OwnerReferencesEnforced: lint.No, Controller: "flux",
+		IgnoreVolumeAZ: true, OwnerReferencesEnforced: inventory.No, Controller: "flux",
 	}
 	dev := prod
 	dev.Name, dev.Distro = "dev", "minikube"
@@ -56,7 +57,7 @@ func TestParse(t *testing.T) {
 			},
 			Context: []config.Pattern{{Path: "existing.yaml", Line: 14}},
 		}},
-		Rules: map[string]config.Setting{"quorum-budget": {Level: lint.Off, Line: 16}, "*": {Level: lint.Error, Line: 16}},
+		Rules: map[string]config.Setting{"quorum-budget": {Level: check.Off, Line: 16}, "*": {Level: check.Error, Line: 16}},
 		Waivers: []config.Waiver{{
 			Subject: config.Subject{Rule: "fixed-uid", Kind: "Pod", Name: "a", Cluster: "prod", Overlay: "apps/a/prod", Namespace: "n", Container: "c"},
 			Reason:  "Needs it.", Expires: time.Date(2030, 1, 31, 0, 0, 0, 0, time.UTC), Line: 18, Column: 5,
@@ -68,7 +69,7 @@ func TestParse(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	if got.Level("quorum-budget") != lint.Off || got.Level("quorum-size") != lint.Error {
+	if got.Level("quorum-budget") != check.Off || got.Level("quorum-size") != check.Error {
 		t.Error(`"*" must set every other rule`)
 	}
 	lastDay := time.Date(2030, 1, 31, 23, 59, 59, 0, time.UTC)

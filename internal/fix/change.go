@@ -11,7 +11,7 @@ import (
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 
 	"github.com/ensemblectl/ensemblectl/internal/report"
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -25,7 +25,7 @@ func subjectOf(f report.Finding) subject { return subject{f.Overlay, f.Object} }
 
 // A change is all the repairs of one subject.
 type change struct {
-	ops   []lint.Operation
+	ops   []check.Operation
 	rules []string
 	want  []byte // the repaired object
 	form  form
@@ -34,7 +34,7 @@ type change struct {
 // changes are never altered once they are accepted; an attempt works on a copy.
 type changes map[subject]change
 
-func sameOperation(a, b lint.Operation) bool {
+func sameOperation(a, b check.Operation) bool {
 	return a.Op == b.Op && slices.Equal(a.Path, b.Path) && bytes.Equal(a.Value, b.Value)
 }
 
@@ -46,7 +46,7 @@ func (all changes) add(o *overlay, f report.Finding) error {
 	}
 	for _, op := range f.Repair {
 		isGone := op.Op == "remove" && valueAt(c.want, op.Path...) == nil
-		if isGone || slices.ContainsFunc(c.ops, func(other lint.Operation) bool { return sameOperation(op, other) }) {
+		if isGone || slices.ContainsFunc(c.ops, func(other check.Operation) bool { return sameOperation(op, other) }) {
 			continue
 		}
 		var err error

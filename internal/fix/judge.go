@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/ensemblectl/ensemblectl/internal/report"
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -51,7 +51,7 @@ func judge(before *report.Report, next state) (faults []fault) {
 		}
 	}
 	for _, f := range before.Findings {
-		if f.Level == lint.Error {
+		if f.Level == check.Error {
 			errorsBefore[idOf(f)]++
 		}
 	}
@@ -61,7 +61,7 @@ func judge(before *report.Report, next state) (faults []fault) {
 		if !f.Change {
 			continue
 		}
-		touched := slices.ContainsFunc(next.changes[subjectOf(f)].ops, func(op lint.Operation) bool { return overlap(op.Path, f.Path) })
+		touched := slices.ContainsFunc(next.changes[subjectOf(f)].ops, func(op check.Operation) bool { return overlap(op.Path, f.Path) })
 		if changesBefore[idOf(f)]--; changesBefore[idOf(f)] < 0 || touched {
 			faults = append(faults, fault{subjectOf(f), "it is deployed, and the repair would cause " + describe(f)})
 		}
@@ -70,12 +70,12 @@ func judge(before *report.Report, next state) (faults []fault) {
 	for _, f := range next.repaired {
 		if standing[repairOf(f)] {
 			faults = append(faults, fault{subjectOf(f), "the finding would still stand after its repair"})
-		} else if f.Level == lint.Error {
+		} else if f.Level == check.Error {
 			errorsBefore[idOf(f)]--
 		}
 	}
 	for _, f := range next.report.Findings {
-		if f.Level != lint.Error {
+		if f.Level != check.Error {
 			continue
 		}
 		if errorsBefore[idOf(f)]--; errorsBefore[idOf(f)] < 0 {
@@ -102,7 +102,7 @@ type request struct {
 }
 
 // requests holds the operations that each cluster's findings ask for.
-type requests map[request][]lint.Operation
+type requests map[request][]check.Operation
 
 func requestsIn(r *report.Report) requests {
 	asked := requests{}
@@ -125,7 +125,7 @@ func (asked requests) objection(o *overlay, f report.Finding) string {
 		}
 		for _, cluster := range o.clusters {
 			theirs := asked[request{subjectOf(f), cluster}]
-			if !slices.ContainsFunc(theirs, func(other lint.Operation) bool { return sameOperation(op, other) }) {
+			if !slices.ContainsFunc(theirs, func(other check.Operation) bool { return sameOperation(op, other) }) {
 				return fmt.Sprintf("%s is also on cluster %s, which does not ask for this repair; give each cluster its own overlay", f.Overlay, cluster)
 			}
 		}

@@ -8,7 +8,7 @@ import (
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -38,7 +38,7 @@ func pointer(path manifest.Path) string {
 }
 
 // apply returns an object after one operation.
-func apply(object []byte, op lint.Operation) ([]byte, error) {
+func apply(object []byte, op check.Operation) ([]byte, error) {
 	patch, err := jsonpatch.DecodePatch(encode([]operation{{Op: op.Op, Path: pointer(op.Path), Value: op.Value}}))
 	if err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func valueAt(value json.RawMessage, path ...manifest.Step) json.RawMessage {
 
 // guarded spells operations as a JSON patch that fails, instead of changing
 // the wrong item, once a base reorders a list.
-func guarded(object []byte, ops []lint.Operation) (patch []operation) {
+func guarded(object []byte, ops []check.Operation) (patch []operation) {
 	for _, op := range ops {
 		for i, step := range op.Path {
 			item := op.Path[:i+1]
@@ -88,7 +88,7 @@ func guarded(object []byte, ops []lint.Operation) (patch []operation) {
 
 // merged spells operations as the body of a strategic merge patch. It fails for
 // a list whose items have no name to be merged by.
-func merged(object json.RawMessage, ops []lint.Operation) (json.RawMessage, bool) {
+func merged(object json.RawMessage, ops []check.Operation) (json.RawMessage, bool) {
 	if last := ops[len(ops)-1]; len(last.Path) == 0 {
 		if last.Op == "remove" {
 			return json.RawMessage("null"), true
@@ -96,7 +96,7 @@ func merged(object json.RawMessage, ops []lint.Operation) (json.RawMessage, bool
 		return last.Value, true
 	}
 	var steps []manifest.Step
-	below := map[manifest.Step][]lint.Operation{}
+	below := map[manifest.Step][]check.Operation{}
 	for _, op := range ops {
 		if len(op.Path) == 0 || op.Path[0] == appendStep || op.Path[0].InList && len(op.Path) == 1 {
 			return nil, false

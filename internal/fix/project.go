@@ -18,7 +18,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/report"
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/internal/worker"
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
@@ -70,7 +70,7 @@ func openProject(ctx context.Context, opts gate.Options, first *report.Report, o
 	return p, nil
 }
 
-func (p *project) readConfig(files source.FS, rules []lint.Rule) error {
+func (p *project) readConfig(files source.FS, rules []check.Rule) error {
 	data, err := files.ReadFile(config.File)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -81,13 +81,13 @@ func (p *project) readConfig(files source.FS, rules []lint.Rule) error {
 		return err
 	}
 	// Switching a rule off silences it. It does not let fix make the change that the rule is about.
-	levels, silenced := map[string]lint.Level{}, false
+	levels, silenced := map[string]check.Level{}, false
 	for id, setting := range p.config.Rules {
 		levels[id] = setting.Level
 	}
 	for _, rule := range rules {
-		if rule.Baseline && p.config.Level(rule.ID) == lint.Off {
-			levels[rule.ID], silenced = lint.Warning, true
+		if rule.Baseline && p.config.Level(rule.ID) == check.Off {
+			levels[rule.ID], silenced = check.Warning, true
 		}
 	}
 	if silenced {
@@ -96,7 +96,7 @@ func (p *project) readConfig(files source.FS, rules []lint.Rule) error {
 	return err
 }
 
-func withLevels(configuration []byte, levels map[string]lint.Level) ([]byte, error) {
+func withLevels(configuration []byte, levels map[string]check.Level) ([]byte, error) {
 	documents, err := manifest.Documents(config.File, configuration)
 	if err != nil {
 		return nil, err
@@ -199,9 +199,9 @@ func withoutHistory(object []byte) []byte {
 		return object
 	}
 	annotations := manifest.Path{manifest.Key("metadata"), manifest.Key("annotations")}
-	rest, err := apply(object, lint.Operation{Op: "remove", Path: append(annotations, manifest.Key(historyKey))})
+	rest, err := apply(object, check.Operation{Op: "remove", Path: append(annotations, manifest.Key(historyKey))})
 	if err == nil && string(valueAt(rest, annotations...)) == "{}" {
-		rest, err = apply(rest, lint.Operation{Op: "remove", Path: annotations})
+		rest, err = apply(rest, check.Operation{Op: "remove", Path: annotations})
 	}
 	if err != nil {
 		return object

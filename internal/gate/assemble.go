@@ -8,7 +8,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/report"
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 )
 
 // A finding is a report's finding, with the overlay that it is in.
@@ -36,7 +36,7 @@ func (r *run) assemble(ctx context.Context) error {
 			f.Level = cmp.Or(r.config.Level(f.Rule), f.Level)
 			f.Reason, f.waived = waivers.excuse(f)
 			// An error anywhere on the cluster blocks, except a print: that is one application's deployment.
-			if isNamed(found.Overlay) || f.Level == lint.Error && !f.waived && r.verb != printing ||
+			if isNamed(found.Overlay) || f.Level == check.Error && !f.waived && r.verb != printing ||
 				current[found.Overlay] == nil && r.coversTree() {
 				shown = append(shown, f)
 			}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/tree"
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
@@ -48,8 +48,8 @@ func (r *run) choose(ctx context.Context) error {
 }
 
 func (r *run) checkFlags() error {
-	if distro := r.opts.Distro; distro != "" && !slices.Contains(lint.Distros, distro) {
-		return fmt.Errorf("unknown distro %q; %s", distro, config.Choices(distro, lint.Distros))
+	if distro := r.opts.Distro; distro != "" && !slices.Contains(inventory.Distros, distro) {
+		return fmt.Errorf("unknown distro %q; %s", distro, config.Choices(distro, inventory.Distros))
 	}
 	if r.opts.Cluster == "" {
 		return nil
@@ -155,7 +155,7 @@ func (r *run) chooseUndeclared(name string) error {
 	case distro == "" && r.configured:
 		return fmt.Errorf("%s: no cluster in %s lists this overlay; add it to a cluster's overlays, or pass --distro", name, config.File)
 	case distro == "":
-		return fmt.Errorf("%s: its distro is unknown; pass --distro with one of %s, or run `ensemblectl init`", name, strings.Join(lint.Distros, ", "))
+		return fmt.Errorf("%s: its distro is unknown; pass --distro with one of %s, or run `ensemblectl init`", name, strings.Join(inventory.Distros, ", "))
 	}
 	if c := r.standIn(distro); findMember(c.members, name) == nil {
 		c.members = append(c.members, &member{path: name, folder: path.Join(r.config.Output, name), named: true})
@@ -165,7 +165,7 @@ func (r *run) chooseUndeclared(name string) error {
 
 // distroOf gives the distro of a directory that no cluster claims, if it is certain.
 func (r *run) distroOf(dir string) string {
-	if r.opts.Distro == "" && !r.configured && slices.Contains(lint.Distros, filepath.Base(dir)) {
+	if r.opts.Distro == "" && !r.configured && slices.Contains(inventory.Distros, filepath.Base(dir)) {
 		return filepath.Base(dir)
 	}
 	return r.opts.Distro

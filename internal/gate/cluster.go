@@ -5,7 +5,8 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/cache"
 	"github.com/ensemblectl/ensemblectl/internal/config"
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
 // A cluster is the unit of lint: overlays, their facts, and what was deployed.
@@ -17,7 +18,7 @@ type cluster struct {
 	previous []*member
 	context  []*content
 
-	verdict    lint.Result
+	verdict    check.Result
 	verdictKey *cache.Key // set if the verdict is new and can be kept
 }
 
@@ -71,7 +72,7 @@ func (r *run) standIn(distro string) *cluster {
 			return c
 		}
 	}
-	c := &cluster{Cluster: config.Cluster{Cluster: lint.Cluster{Name: distro, Distro: distro}}, standIn: true}
+	c := &cluster{Cluster: config.Cluster{Cluster: inventory.Cluster{Name: distro, Distro: distro}}, standIn: true}
 	r.include(c)
 	return c
 }

@@ -7,16 +7,18 @@ import (
 	"slices"
 
 	"github.com/ensemblectl/ensemblectl/internal/cache"
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
 // judge runs the rules on one cluster, unless the cache knows their verdict.
 // Levels and waivers are applied afterwards, so no date or waiver is in the key.
 func (r *run) judge(ctx context.Context, c *cluster) (err error) {
-	input := lint.Input{Cluster: c.Cluster.Cluster, Baseline: r.baseline != nil, Printing: r.verb == printing && !r.opts.Committed}
+	input := inventory.Input{Cluster: c.Cluster.Cluster, Baseline: r.baseline != nil, Printing: r.verb == printing && !r.opts.Committed}
+	var skip []string
 	for _, rule := range r.report.Rules {
-		if r.config.Level(rule.ID) == lint.Off {
-			input.Skip = append(input.Skip, rule.ID)
+		if r.config.Level(rule.ID) == check.Off {
+			skip = append(skip, rule.ID)
 		}
 	}
 	for _, m := range c.members {
@@ -28,15 +30,15 @@ func (r *run) judge(ctx context.Context, c *cluster) (err error) {
 		}
 	}
 	if r.cache != nil && findMember(c.members, plainName) == nil {
-		key := r.verdictKey(c, input)
-		if verdict, ok := cache.Get[lint.Result](r.cache, key); ok {
+		key := r.verdictKey(c, input, skip)
+		if verdict, ok := cache.Get[check.Result](r.cache, key); ok {
 			c.verdict = verdict
 			return nil
 		}
 		c.verdictKey = &key
 	}
 
-	if input.Overlays, err = overlays(c.members); err != nil {
+	if input.Units, err = overlays(c.members); err != nil {
 		return err
 	}
 	if input.Previous, err = overlays(c.previous); err != nil {
@@ -49,12 +51,17 @@ func (r *run) judge(ctx context.Context, c *cluster) (err error) {
 		}
 		input.Context = append(input.Context, objects...)
 	}
-	if len(r.policies) > 0 {
-		c.verdict, err = r.pool.Lint(ctx, r.policies, input)
-	} else {
-		c.verdict, err = r.engine.Lint(ctx, input)
-	}
+	c.verdict, err = check.Run(ctx, inventory.New(input), r.checkers(), skip)
 	return err
+}
+
+// checkers lists all that judges a cluster. A user's policies run in a worker.
+func (r *run) checkers() []check.Checker {
+	var rego check.Checker = r.engine
+	if len(r.policies) > 0 {
+		rego = r.pool.Checker(r.engine, r.policies)
+	}
+	return []check.Checker{rego}
 }
 
 // prepareRules loads the rules while Kustomize builds. With a user's policies, a worker lints instead.
@@ -71,17 +78,17 @@ func (r *run) prepareRules(ctx context.Context, clusters []*cluster) {
 	}
 }
 
-func overlays(members []*member) ([]lint.Overlay, error) {
-	all := make([]lint.Overlay, len(members))
+func overlays(members []*member) ([]inventory.Unit, error) {
+	all := make([]inventory.Unit, len(members))
 	return all, each(len(members), runtime.GOMAXPROCS(0), func(i int) error {
 		objects, err := members[i].content.objects()
-		all[i] = lint.Overlay{Name: members[i].path, Namespace: members[i].namespace, Objects: objects}
+		all[i] = inventory.Unit{Name: members[i].path, Namespace: members[i].namespace, Objects: objects}
 		return err
 	})
 }
 
-func (r *run) verdictKey(c *cluster, settings lint.Input) cache.Key {
-	key := cache.NewKey("verdict", fmt.Sprintf("%#v", settings))
+func (r *run) verdictKey(c *cluster, settings inventory.Input, skip []string) cache.Key {
+	key := cache.NewKey("verdict", fmt.Sprintf("%#v", settings), fmt.Sprint(skip))
 	for _, policy := range r.policies {
 		key.Add("policy", policy.File, policy.Source)
 	}

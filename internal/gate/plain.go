@@ -14,7 +14,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/source"
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
@@ -42,7 +42,7 @@ func (r *run) choosePlain(ctx context.Context, arg string) error {
 	if distro := r.distroOf(r.root.absolute(arg)); c == nil && distro != "" {
 		c = r.standIn(distro)
 	} else if c == nil {
-		return fmt.Errorf("%s: plain manifests name no cluster; pass --cluster, or --distro with one of %s", arg, strings.Join(lint.Distros, ", "))
+		return fmt.Errorf("%s: plain manifests name no cluster; pass --cluster, or --distro with one of %s", arg, strings.Join(inventory.Distros, ", "))
 	}
 	r.include(c)
 

@@ -8,13 +8,14 @@ import (
 	"slices"
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/lint"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
 // Rules lists the built-in rules and the project's own, with the level that
 // ensemble.yaml gives each.
-func Rules(ctx context.Context, opts Options) ([]lint.Rule, error) {
+func Rules(ctx context.Context, opts Options) ([]check.Rule, error) {
 	r := newRun(opts, printing) // which needs no Git
 	defer r.close()
 	if err := r.open(ctx); err != nil {

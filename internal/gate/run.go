@@ -17,6 +17,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/internal/tree"
 	"github.com/ensemblectl/ensemblectl/internal/worker"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/lint"
 )
 
@@ -119,7 +120,7 @@ func (r *run) open(ctx context.Context) (err error) {
 	if r.engine, err = lint.New(r.policies); err != nil {
 		return err
 	}
-	r.report = report.Report{Rules: r.engine.Rules(), Strict: r.opts.Strict, GitPrefix: r.root.gitPrefix()}
+	r.report = report.Report{Rules: check.Rules(r.checkers()...), Strict: r.opts.Strict, GitPrefix: r.root.gitPrefix()}
 	var ids []string
 	for _, rule := range r.report.Rules {
 		ids = append(ids, rule.ID)

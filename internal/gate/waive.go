@@ -7,7 +7,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/report"
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -58,29 +58,29 @@ func (r *run) reviewWaivers(all waivers) {
 		expiry := name + " expired on " + w.Expires.Format(time.DateOnly)
 		const renew = "remove its cause and then the waiver, or set a later date"
 		switch {
-		case r.config.Level(w.Rule) == lint.Off:
+		case r.config.Level(w.Rule) == check.Off:
 		case w.lapsed && r.touches(w.Waiver):
-			r.reportWaiver(w, report.ExpiredWaiver, lint.Error, expiry, renew)
+			r.reportWaiver(w, report.ExpiredWaiver, check.Error, expiry, renew)
 		case r.verb == printing:
 			if w.expired && w.used && r.opts.Strict {
 				r.note("%s", expiry)
 			} else if w.expired && w.used {
-				r.reportWaiver(w, report.ExpiredWaiver, lint.Warning, expiry, renew)
+				r.reportWaiver(w, report.ExpiredWaiver, check.Warning, expiry, renew)
 			}
 		case w.used:
 		case w.refused:
-			r.reportWaiver(w, report.UnusedWaiver, lint.Warning, name+" is in the baseline, so it has excused its one change",
+			r.reportWaiver(w, report.UnusedWaiver, check.Warning, name+" is in the baseline, so it has excused its one change",
 				"to excuse this change too, give the waiver a new reason")
 		case r.sawAllOf(w.Waiver):
-			r.reportWaiver(w, report.UnusedWaiver, lint.Warning, name+" excuses nothing", "remove it, or correct what it names")
+			r.reportWaiver(w, report.UnusedWaiver, check.Warning, name+" excuses nothing", "remove it, or correct what it names")
 		}
 	}
 }
 
-func (r *run) reportWaiver(w *waiver, rule string, level lint.Level, message, help string) {
+func (r *run) reportWaiver(w *waiver, rule string, level check.Level, message, help string) {
 	object := manifest.ID{Kind: w.Kind, Namespace: w.Namespace, Name: w.Name}
 	r.report.Findings = append(r.report.Findings, report.Finding{
-		Finding:  lint.Finding{Rule: rule, Level: level, Message: message, Help: help, Overlay: w.Overlay, Object: object},
+		Finding:  check.Finding{Rule: rule, Level: level, Message: message, Help: help, Overlay: w.Overlay, Object: object},
 		Cluster:  w.Cluster,
 		Location: manifest.Location{File: config.File, Line: w.Line, Column: w.Column},
 	})

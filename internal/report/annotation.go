@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -21,11 +21,11 @@ const (
 )
 
 // ownRules describes the findings that come from no policy.
-var ownRules = []lint.Rule{
-	{ID: staleOutput, Level: lint.Error, Title: "The rendered tree differs from the build", Help: "Render again and commit the result."},
-	{ID: orphanedOutput, Level: lint.Error, Title: "A rendered folder has no overlay", Help: "Restore the overlay, or render with --prune to delete its objects."},
-	{ID: UnusedWaiver, Level: lint.Warning, Title: "A waiver excuses nothing", Help: "Remove the waiver from ensemble.yaml."},
-	{ID: ExpiredWaiver, Level: lint.Warning, Title: "A waiver has expired", Help: "Repair what the waiver excused, or give it a later date."},
+var ownRules = []check.Rule{
+	{ID: staleOutput, Level: check.Error, Title: "The rendered tree differs from the build", Help: "Render again and commit the result."},
+	{ID: orphanedOutput, Level: check.Error, Title: "A rendered folder has no overlay", Help: "Restore the overlay, or render with --prune to delete its objects."},
+	{ID: UnusedWaiver, Level: check.Warning, Title: "A waiver excuses nothing", Help: "Remove the waiver from ensemble.yaml."},
+	{ID: ExpiredWaiver, Level: check.Warning, Title: "A waiver has expired", Help: "Repair what the waiver excused, or give it a later date."},
 }
 
 // annotations returns the findings and, so that a failing run is never an
@@ -39,7 +39,7 @@ func annotations(r *Report, style Style) []Finding {
 	help := "run: " + strings.Join(o.commands(style), " && ")
 	add := func(rule, folder, file, message string) {
 		findings = append(findings, Finding{
-			Finding:  lint.Finding{Rule: rule, Level: lint.Error, Overlay: folder, Message: message, Help: help},
+			Finding:  check.Finding{Rule: rule, Level: check.Error, Overlay: folder, Message: message, Help: help},
 			Location: manifest.Location{File: file},
 		})
 	}

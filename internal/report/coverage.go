@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 )
 
 // declaredFacts says where the facts that are keys of a cluster come from.
@@ -88,7 +88,7 @@ func baseline(r *Report, quote func(string) string) string {
 	case b.Kind == DiskBaseline:
 		return "Baseline: the rendered tree on disk."
 	}
-	idle := distinct(r.Rules, func(rule lint.Rule) string {
+	idle := distinct(r.Rules, func(rule check.Rule) string {
 		if !rule.Baseline {
 			return ""
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	anchored "github.com/rogpeppe/go-internal/diff"
 
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -74,7 +74,7 @@ func (d *diff) attachFindings(byKey map[diffKey]*diffEntry) {
 	for _, f := range d.report.Findings {
 		key := diffKey{f.Cluster, f.Overlay, f.Object}
 		if byKey[key] == nil {
-			if f.Level != lint.Error && !f.Change && !d.report.Strict {
+			if f.Level != check.Error && !f.Change && !d.report.Strict {
 				continue
 			}
 			byKey[key] = &diffEntry{diffKey: key, severity: harmless}

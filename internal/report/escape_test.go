@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ensemblectl/ensemblectl/internal/report"
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -35,8 +35,8 @@ func checkInert(t *testing.T, what, text string) {
 func hostileReport() *report.Report {
 	id := manifest.ID{Group: hostile, Kind: hostile, Namespace: hostile, Name: hostile}
 	f := report.Finding{
-		Finding: lint.Finding{
-			Rule: hostile, Level: lint.Error, Message: hostile, Help: hostile, Overlay: hostile, Object: id,
+		Finding: check.Finding{
+			Rule: hostile, Level: check.Error, Message: hostile, Help: hostile, Overlay: hostile, Object: id,
 			APIVersion: hostile, Path: manifest.Path{manifest.Key(hostile)}, Container: hostile, Change: true,
 		},
 		Cluster: hostile, Location: manifest.Location{File: hostile, Line: 1, Column: 2}, Excerpt: hostile, Reason: hostile,
@@ -45,13 +45,13 @@ func hostileReport() *report.Report {
 	bare.Excerpt, bare.Location.Line = "", 0
 	return &report.Report{
 		Findings: []report.Finding{f, bare}, Waived: []report.Finding{f},
-		Undecided: []report.Undecided{{Undecided: lint.Undecided{Rule: hostile, Fact: hostile, Object: id}, Cluster: hostile}},
-		Unseen:    []report.Unseen{{Unseen: lint.Unseen{Object: id}}},
+		Undecided: []report.Undecided{{Undecided: check.Undecided{Rule: hostile, Fact: hostile, Object: id}, Cluster: hostile}},
+		Unseen:    []report.Unseen{{Unseen: check.Unseen{Object: id}}},
 		Checked:   report.Coverage{Clusters: []string{hostile}, Overlays: []string{hostile}},
 		Baseline:  report.Baseline{Kind: report.GitBaseline, Ref: hostile, Commit: "0123"},
 		Output:    &report.Output{Dir: hostile, Check: true, Staged: true, Files: []report.FileChange{{Path: hostile, Action: report.Added}}, Orphans: []string{hostile}},
 		Notes:     []string{hostile}, GitPrefix: hostile,
-		Rules: []lint.Rule{{ID: hostile, Title: hostile, Description: hostile, Help: hostile}},
+		Rules: []check.Rule{{ID: hostile, Title: hostile, Description: hostile, Help: hostile}},
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ensemblectl/ensemblectl/internal/report"
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -81,8 +81,8 @@ var zookeeper = manifest.ID{Group: "apps", Kind: "StatefulSet", Namespace: "zk",
 
 func fixedUID(cluster, overlay string) report.Finding {
 	return report.Finding{
-		Finding: lint.Finding{
-			Rule: "fixed-uid", Level: lint.Error, Overlay: overlay, Object: zookeeper, APIVersion: "apps/v1",
+		Finding: check.Finding{
+			Rule: "fixed-uid", Level: check.Error, Overlay: overlay, Object: zookeeper, APIVersion: "apps/v1",
 			Message: "OpenShift will reject these pods unless UID 1000 is in the namespace's range",
 			Help:    "remove runAsUser in this overlay; OpenShift assigns one",
 			Path:    manifest.Path{manifest.Key("spec"), manifest.Key("containers"), manifest.Index(0), manifest.Key("runAsUser")},
@@ -95,8 +95,8 @@ func fixedUID(cluster, overlay string) report.Finding {
 
 func prunedClaim() report.Finding {
 	return report.Finding{
-		Finding: lint.Finding{
-			Rule: "prune-data-loss", Level: lint.Error, Overlay: "overlays/prod", APIVersion: "v1", Change: true, Removed: true,
+		Finding: check.Finding{
+			Rule: "prune-data-loss", Level: check.Error, Overlay: "overlays/prod", APIVersion: "v1", Change: true, Removed: true,
 			Object:  manifest.ID{Kind: "PersistentVolumeClaim", Namespace: "zk", Name: "data"},
 			Message: "pruning this claim deletes its volume", Help: "commit prune protection first",
 		},
@@ -110,9 +110,9 @@ func passing(findings ...report.Finding) *report.Report {
 		Findings: findings,
 		Checked:  report.Coverage{Clusters: []string{"dev", "prod"}, Overlays: []string{"overlays/dev", "overlays/prod"}, Objects: 12, Workloads: 2},
 		Baseline: report.Baseline{Kind: report.GitBaseline, Ref: "origin/main", Commit: "0123456789abcdef0123456789abcdef01234567"},
-		Rules: []lint.Rule{
-			{ID: "fixed-uid", Title: "Fixed UID on OpenShift", Description: "No SCC admits it.", Help: "Remove runAsUser.", Level: lint.Error},
-			{ID: "prune-data-loss", Title: "A removal deletes data", Level: lint.Error, Baseline: true},
+		Rules: []check.Rule{
+			{ID: "fixed-uid", Title: "Fixed UID on OpenShift", Description: "No SCC admits it.", Help: "Remove runAsUser.", Level: check.Error},
+			{ID: "prune-data-loss", Title: "A removal deletes data", Level: check.Error, Baseline: true},
 		},
 	}
 }
@@ -132,7 +132,7 @@ var staleFiles = []report.FileChange{
 // everything has one of each thing that a report can hold.
 func everything() *report.Report {
 	unused := report.Finding{
-		Finding:  lint.Finding{Rule: report.UnusedWaiver, Level: lint.Warning, Message: "this waiver excuses nothing", Help: "remove it"},
+		Finding:  check.Finding{Rule: report.UnusedWaiver, Level: check.Warning, Message: "this waiver excuses nothing", Help: "remove it"},
 		Location: manifest.Location{File: "ensemble.yaml", Line: 112, Column: 5},
 		Excerpt:  "  - rule: quorum-size",
 	}
@@ -142,10 +142,10 @@ func everything() *report.Report {
 	r.Waived = []report.Finding{waived}
 	for _, name := range []string{"fast", "slow"} {
 		class := manifest.ID{Group: "storage.k8s.io", Kind: "StorageClass", Name: name}
-		r.Undecided = append(r.Undecided, report.Undecided{Undecided: lint.Undecided{Rule: "cinder-topology", Fact: "computeZones", Overlay: "overlays/prod", Object: class}, Cluster: "prod"})
+		r.Undecided = append(r.Undecided, report.Undecided{Undecided: check.Undecided{Rule: "cinder-topology", Fact: "computeZones", Overlay: "overlays/prod", Object: class}, Cluster: "prod"})
 	}
 	release := manifest.ID{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease", Namespace: "kafka", Name: "kafka"}
-	r.Unseen = []report.Unseen{{Unseen: lint.Unseen{Overlay: "overlays/prod", Object: release}, Cluster: "prod"}}
+	r.Unseen = []report.Unseen{{Unseen: check.Unseen{Overlay: "overlays/prod", Object: release}, Cluster: "prod"}}
 	r.Notes = []string{"overlays/dev: 'bases' is deprecated"}
 	r.GitPrefix = "deploy/"
 	return withOutput(r, report.Output{Check: true, Files: staleFiles, Orphans: []string{"rendered/gone"}})

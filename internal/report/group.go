@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -17,7 +17,7 @@ type group []Finding
 func groupFindings(findings []Finding) []group {
 	type key struct {
 		rule, message, help, kind, name string
-		level                           lint.Level
+		level                           check.Level
 		location                        manifest.Location
 	}
 	var groups []group
@@ -46,7 +46,7 @@ const (
 
 func severity(f Finding) int {
 	switch {
-	case f.Level != lint.Error:
+	case f.Level != check.Error:
 		return warning
 	case f.Change:
 		return changeError

@@ -3,7 +3,7 @@ package report
 import (
 	"cmp"
 
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -22,7 +22,7 @@ type jsonReport struct {
 
 type jsonFinding struct {
 	Rule        string            `json:"rule"`
-	Level       lint.Level        `json:"level"`
+	Level       check.Level       `json:"level"`
 	Message     string            `json:"message"`
 	Help        string            `json:"help"`
 	Cluster     string            `json:"cluster"`

@@ -10,7 +10,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 )
 
 // outcome closes a text report: the verdict, and what to do next.
@@ -67,7 +67,7 @@ func countRepairable(r *Report) (n int) {
 
 func explainHint(r *Report, style Style) string {
 	for _, g := range groupFindings(r.Findings) {
-		if slices.ContainsFunc(r.Rules, func(rule lint.Rule) bool { return rule.ID == g[0].Rule }) {
+		if slices.ContainsFunc(r.Rules, func(rule check.Rule) bool { return rule.ID == g[0].Rule }) {
 			return "More: " + style.program() + " explain " + shellWords(g[0].Rule)
 		}
 	}

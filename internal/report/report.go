@@ -3,7 +3,7 @@
 package report
 
 import (
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -17,7 +17,7 @@ type Report struct {
 	Baseline  Baseline
 	Output    *Output  // nil unless the run compared or wrote the rendered tree
 	Notes     []string // remarks that fail nothing, such as Kustomize's deprecations
-	Rules     []lint.Rule
+	Rules     []check.Rule
 	Strict    bool   // warnings fail the run
 	GitPrefix string // the root's path in the Git work tree: empty, or ending in a slash
 
@@ -30,7 +30,7 @@ type Report struct {
 // Blocked reports whether a finding stands that stops a write.
 func (r *Report) Blocked() bool {
 	for _, finding := range r.Findings {
-		if r.Strict || finding.Level == lint.Error {
+		if r.Strict || finding.Level == check.Error {
 			return true
 		}
 	}
@@ -50,7 +50,7 @@ const (
 
 // A Finding is a rule's finding, placed on its cluster and in its source.
 type Finding struct {
-	lint.Finding
+	check.Finding
 	Cluster  string
 	Location manifest.Location // Line is 0 if only the file is known
 	Excerpt  string            // the source line; empty where it could hold a Secret's value
@@ -59,13 +59,13 @@ type Finding struct {
 
 // An Undecided is a rule that lacked a fact on a cluster.
 type Undecided struct {
-	lint.Undecided
+	check.Undecided
 	Cluster string
 }
 
 // An Unseen points to manifests on a cluster that no rule saw.
 type Unseen struct {
-	lint.Unseen
+	check.Unseen
 	Cluster string
 }
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 )
 
 type sarifLog struct {
@@ -36,7 +36,7 @@ type sarifRule struct {
 	FullDescription      sarifText `json:"fullDescription"`
 	Help                 sarifText `json:"help"`
 	DefaultConfiguration struct {
-		Level lint.Level `json:"level"`
+		Level check.Level `json:"level"`
 	} `json:"defaultConfiguration"`
 }
 
@@ -57,7 +57,7 @@ type sarifNotification struct {
 type sarifResult struct {
 	RuleID              string            `json:"ruleId"`
 	RuleIndex           int               `json:"ruleIndex"`
-	Level               lint.Level        `json:"level"`
+	Level               check.Level       `json:"level"`
 	Message             sarifText         `json:"message"`
 	Locations           []sarifLocation   `json:"locations"`
 	PartialFingerprints map[string]string `json:"partialFingerprints"`
@@ -84,10 +84,10 @@ func newSARIF(r *Report, style Style) sarifLog {
 	prints := fingerprints{}
 	run := sarifRun{ColumnKind: "unicodeCodePoints"}
 	run.Results = convert(annotations(r, style), func(f Finding) sarifResult {
-		index := slices.IndexFunc(rules, func(rule lint.Rule) bool { return rule.ID == f.Rule })
+		index := slices.IndexFunc(rules, func(rule check.Rule) bool { return rule.ID == f.Rule })
 		if index < 0 {
 			index = len(rules)
-			rules = append(rules, lint.Rule{ID: f.Rule, Level: f.Level})
+			rules = append(rules, check.Rule{ID: f.Rule, Level: f.Level})
 		}
 		return sarifResult{
 			RuleID: f.Rule, RuleIndex: index, Level: f.Level,
@@ -110,7 +110,7 @@ func newSARIF(r *Report, style Style) sarifLog {
 }
 
 // newSARIFRule leaves no text empty or over 1,024 characters, which GitHub refuses.
-func newSARIFRule(rule lint.Rule) sarifRule {
+func newSARIFRule(rule check.Rule) sarifRule {
 	text := func(choices ...string) sarifText {
 		message := sarifMessage(Printable(strings.TrimSpace(cmp.Or(choices...))))
 		return sarifText{clip(message.Text, 1000)}
@@ -121,9 +121,9 @@ func newSARIFRule(rule lint.Rule) sarifRule {
 		FullDescription:  text(rule.Description, rule.Title, rule.ID),
 		Help:             text(rule.Help, rule.Description, rule.Title, rule.ID),
 	}
-	out.DefaultConfiguration.Level = lint.Warning
-	if rule.Level == lint.Error {
-		out.DefaultConfiguration.Level = lint.Error
+	out.DefaultConfiguration.Level = check.Warning
+	if rule.Level == check.Error {
+		out.DefaultConfiguration.Level = check.Error
 	}
 	return out
 }

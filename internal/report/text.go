@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 )
 
 func textReport(r *Report, style Style) string {
@@ -21,7 +21,7 @@ func textReport(r *Report, style Style) string {
 			waiverShown = true
 		}
 	}
-	if i := slices.IndexFunc(groups, group.waivable); i >= 0 && !waiverShown && (r.Strict || groups[i][0].Level == lint.Error) {
+	if i := slices.IndexFunc(groups, group.waivable); i >= 0 && !waiverShown && (r.Strict || groups[i][0].Level == check.Error) {
 		fmt.Fprintf(&out, "To accept a finding as it is, add a waiver to %sensemble.yaml:\n%s\n", visible(style.Root), groups[i][:1].waivers())
 	}
 	for _, line := range slices.Concat(remarks(r), coverage(r)) {
@@ -70,7 +70,7 @@ func label(f Finding, style Style) string {
 }
 
 func levelColor(f Finding) color {
-	if f.Level == lint.Error {
+	if f.Level == check.Error {
 		return boldRed
 	}
 	return boldYellow

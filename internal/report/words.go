@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -90,7 +90,7 @@ func overlayName(overlay string) string {
 func tally(r *Report) string {
 	errors := 0
 	for _, finding := range r.Findings {
-		if finding.Level == lint.Error {
+		if finding.Level == check.Error {
 			errors++
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/ensemblectl/ensemblectl/internal/report"
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -26,7 +26,7 @@ func TestEveryFormat(t *testing.T) {
 
 func TestTextOutcomes(t *testing.T) {
 	strict := passing(fixedUID("prod", "overlays/prod"))
-	strict.Findings[0].Level, strict.Findings[0].Container, strict.Findings[0].Excerpt = lint.Warning, "zk", ""
+	strict.Findings[0].Level, strict.Findings[0].Container, strict.Findings[0].Excerpt = check.Warning, "zk", ""
 	strict.Strict, strict.Baseline = true, report.Baseline{Kind: report.NoBaseline}
 	plain := passing()
 	plain.Checked = report.Coverage{Clusters: []string{"openshift"}, Overlays: []string{"pod.yaml"}, Plain: 1, Objects: 1, Workloads: 1, Siblings: 2}

@@ -13,6 +13,8 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/memory"
 	"github.com/ensemblectl/ensemblectl/internal/source"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/lint"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
@@ -41,14 +43,15 @@ type request struct {
 	Options  render.Options
 	Queries  []trace.Query
 	Policies []lint.Module
-	Input    lint.Input
+	Input    inventory.Input
+	Skip     []string
 }
 
 type reply struct {
 	Error     string
 	Built     Built
 	Locations []manifest.Location
-	Result    lint.Result
+	Result    check.Result
 	Tests     []lint.TestResult
 }
 
@@ -149,7 +152,7 @@ func (c *child) do(ctx context.Context, r request) (got reply, err error) {
 				return got, err
 			}
 		}
-		got.Result, err = c.engine.Lint(ctx, r.Input)
+		got.Result, err = c.engine.Lint(ctx, r.Input, r.Skip...)
 	case testJob:
 		got.Tests, err = lint.Test(ctx, r.Policies)
 	}

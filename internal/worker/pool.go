@@ -82,15 +82,6 @@ func (p *Pool) Locate(ctx context.Context, overlay string, options render.Option
 	return got.Locations, err
 }
 
-// Lint judges a cluster with the built-in rules and the user's policies.
-func (p *Pool) Lint(ctx context.Context, policies []lint.Module, input lint.Input) (lint.Result, error) {
-	got, err := p.do(ctx, request{Job: lintJob, Policies: policies, Input: input})
-	if died, ok := errors.AsType[*deathError](err); ok {
-		return lint.Result{}, policyDeath(policies, died)
-	}
-	return got.Result, err
-}
-
 // Test runs the Rego tests of the user's policies.
 func (p *Pool) Test(ctx context.Context, policies []lint.Module) ([]lint.TestResult, error) {
 	got, err := p.do(ctx, request{Job: testJob, Policies: policies})

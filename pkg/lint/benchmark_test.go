@@ -6,22 +6,23 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/lint"
 	"github.com/ensemblectl/ensemblectl/policies"
 )
 
 // fleet is a cluster of copies of testdata/app.yaml, each an overlay and a namespace.
-func fleet(t testing.TB, distro string, objects int) lint.Input {
+func fleet(t testing.TB, distro string, objects int) inventory.Input {
 	t.Helper()
 	template, err := os.ReadFile("testdata/app.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
-	in := lint.Input{Cluster: lint.Cluster{Name: distro, Distro: distro}}
+	in := inventory.Input{Cluster: inventory.Cluster{Name: distro, Distro: distro}}
 	for objects > 0 {
-		name := fmt.Sprintf("app%d", len(in.Overlays))
-		overlay := lint.Overlay{Name: name, Objects: read(t, strings.ReplaceAll(string(template), "APP", name))}
-		in.Overlays = append(in.Overlays, overlay)
+		name := fmt.Sprintf("app%d", len(in.Units))
+		overlay := inventory.Unit{Name: name, Objects: read(t, strings.ReplaceAll(string(template), "APP", name))}
+		in.Units = append(in.Units, overlay)
 		objects -= len(overlay.Objects)
 	}
 	return in
@@ -49,7 +50,7 @@ func BenchmarkRules(b *testing.B) {
 
 // BenchmarkCold parses, compiles and evaluates for one overlay.
 func BenchmarkCold(b *testing.B) {
-	for _, distro := range lint.Distros {
+	for _, distro := range inventory.Distros {
 		b.Run(distro, func(b *testing.B) {
 			in := fleet(b, distro, 1)
 			for b.Loop() {
@@ -62,7 +63,7 @@ func BenchmarkCold(b *testing.B) {
 }
 
 func BenchmarkLint(b *testing.B) {
-	for _, distro := range lint.Distros {
+	for _, distro := range inventory.Distros {
 		for _, objects := range []int{500, 5000} {
 			b.Run(fmt.Sprintf("%s/%d", distro, objects), func(b *testing.B) {
 				engine, in := freshEngine(b), fleet(b, distro, objects)
@@ -79,10 +80,10 @@ func BenchmarkLint(b *testing.B) {
 // Allocations stand in for time, which a busy machine would blur.
 func TestCostGrowsLinearly(t *testing.T) {
 	engine := freshEngine(t)
-	for _, distro := range lint.Distros {
+	for _, distro := range inventory.Distros {
 		cost := func(objects int) float64 {
 			in := fleet(t, distro, objects)
-			in.Previous, in.Overlays = in.Overlays, in.Overlays[:len(in.Overlays)/2]
+			in.Previous, in.Units = in.Units, in.Units[:len(in.Units)/2]
 			return testing.AllocsPerRun(1, func() {
 				if _, err := engine.Lint(t.Context(), in); err != nil {
 					t.Fatal(err)

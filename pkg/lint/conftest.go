@@ -11,6 +11,9 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
 var isConftestName = pattern(`^(deny|violation|warn)(_[a-zA-Z0-9]+)*$`)
@@ -35,7 +38,7 @@ func findConftest(compiler *ast.Compiler) (conftestPolicies, error) {
 		for _, r := range module.Rules {
 			if module.Package.Path.Equal(dataRef("main")) && isConftestRule(r) {
 				id := strings.TrimSuffix("conftest-"+strings.ReplaceAll(suffixOf(nameOf(r)), "_", "-"), "-")
-				found.names[id] = sortedSet(append(found.names[id], nameOf(r)), strings.Compare)
+				found.names[id] = slices.Compact(slices.Sorted(slices.Values(append(found.names[id], nameOf(r)))))
 				files[id] = slices.Compact(append(files[id], file))
 				clauses = append(clauses, r)
 			}
@@ -47,7 +50,7 @@ func findConftest(compiler *ast.Compiler) (conftestPolicies, error) {
 	}
 	for _, id := range slices.Sorted(maps.Keys(files)) {
 		names := found.names[id]
-		r := &rule{file: strings.Join(files[id], ", "), Rule: Rule{
+		r := &rule{file: strings.Join(files[id], ", "), Rule: check.Rule{
 			ID:          id,
 			Title:       "Conftest policy: " + strings.Join(names, ", "),
 			Description: "It judges each object alone, as conftest does.",
@@ -69,11 +72,11 @@ func suffixOf(name string) string {
 	return suffix
 }
 
-func levelOf(name string) Level {
+func levelOf(name string) check.Level {
 	if strings.HasPrefix(name, "warn") {
-		return Warning
+		return check.Warning
 	}
-	return Error
+	return check.Error
 }
 
 // conftestFile gives data.conftest, where an overlay stands in for the file under test.
@@ -88,7 +91,7 @@ func conftestFile(overlay string) item {
 type conftestInput struct {
 	evaluator
 	overlay string
-	object  *subject // nil for a whole overlay
+	object  *inventory.Entry // nil for a whole overlay
 }
 
 func (in conftestInput) String() string {
@@ -98,17 +101,17 @@ func (in conftestInput) String() string {
 	return in.object.String()
 }
 
-func (in conftestInput) finding(r *rule) Finding {
+func (in conftestInput) finding(r *rule) check.Finding {
 	if in.object == nil {
-		return Finding{Rule: r.ID, Overlay: in.overlay}
+		return check.Finding{Rule: r.ID, Overlay: in.overlay}
 	}
-	return in.object.finding(r)
+	return r.Finding(in.object)
 }
 
-func (c *conftestPolicies) inputs(objects []*subject, tables *ast.Term) ([]conftestInput, error) {
-	byOverlay := map[string][]*subject{}
+func (c *conftestPolicies) inputs(objects []*inventory.Entry, tables *ast.Term) ([]conftestInput, error) {
+	byOverlay := map[string][]*inventory.Entry{}
 	for _, s := range objects {
-		byOverlay[s.overlay] = append(byOverlay[s.overlay], s)
+		byOverlay[s.Unit] = append(byOverlay[s.Unit], s)
 	}
 	decoder := newDecoder()
 	decoder.plain = true
@@ -121,7 +124,7 @@ func (c *conftestPolicies) inputs(objects []*subject, tables *ast.Term) ([]conft
 			if err != nil {
 				return nil, fmt.Errorf("%s %w", s.ID, err)
 			}
-			documents[s.index] = document
+			documents[s.Index] = document
 			inputs = append(inputs, conftestInput{evaluator{store: store, input: document, lenient: true}, overlay, s})
 		}
 		if len(c.combined) > 0 {
@@ -131,12 +134,12 @@ func (c *conftestPolicies) inputs(objects []*subject, tables *ast.Term) ([]conft
 	return inputs, nil
 }
 
-func (c *conftestPolicies) judge(ctx context.Context, run *run, in Input, tables *ast.Term) error {
-	rules := enabled(c.rules, in, run.input)
+func (c *conftestPolicies) judge(ctx context.Context, run *run, tables *ast.Term) error {
+	rules := run.enabled(c.rules)
 	if len(rules) == 0 {
 		return nil
 	}
-	inputs, err := c.inputs(run.subjects.objects, tables)
+	inputs, err := c.inputs(run.subjects.Objects, tables)
 	if err != nil {
 		return err
 	}
@@ -158,9 +161,9 @@ func (c *conftestPolicies) judge(ctx context.Context, run *run, in Input, tables
 	return nil
 }
 
-func (c *conftestPolicies) judgeOne(ctx context.Context, in conftestInput, r *rule) ([]Finding, error) {
+func (c *conftestPolicies) judgeOne(ctx context.Context, in conftestInput, r *rule) ([]check.Finding, error) {
 	in.cache = topdown.NewVirtualCache()
-	var findings []Finding
+	var findings []check.Finding
 	for _, name := range c.names[r.ID] {
 		if c.combined[name] != (in.object == nil) {
 			continue

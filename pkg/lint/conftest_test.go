@@ -5,13 +5,14 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
 const conftestObjects = "testdata/conftest/objects.yaml"
 
 // lintWithFolders runs folders of testdata/conftest on its objects.
-func lintWithFolders(t *testing.T, folders ...string) lint.Result {
+func lintWithFolders(t *testing.T, folders ...string) check.Result {
 	t.Helper()
 	readFile := func(file string) string {
 		data, err := os.ReadFile(file)
@@ -46,13 +47,12 @@ func TestConftestPoliciesInBothSyntaxes(t *testing.T) {
 }
 
 func TestConftestSeesOverlaysOnly(t *testing.T) {
-	in := lint.Input{
-		Cluster:  kubernetes,
-		Overlays: []lint.Overlay{{Name: "apps/a", Objects: read(t, named("a", "x"))}, {Name: "apps/b", Objects: read(t, named("b", "x"))}},
-		Context:  read(t, widget),
-		Skip:     []string{"conftest-off"},
+	in := inventory.Input{
+		Cluster: kubernetes,
+		Units:   []inventory.Unit{{Name: "apps/a", Objects: read(t, named("a", "x"))}, {Name: "apps/b", Objects: read(t, named("b", "x"))}},
+		Context: read(t, widget),
 	}
-	result := mustLint(t, in, `package main
+	result := lintWithout(t, "conftest-off", in, `package main
 warn contains concat(" ", [data.conftest.file.dir, data.conftest.file.name])
 deny_off contains "switched off"
 deny_nothing contains ""
@@ -89,7 +89,7 @@ deny_alias contains file.contents if { object := resource; some file in object.d
 }
 
 func TestCombinedPoliciesSeeOneOverlayAtATime(t *testing.T) {
-	in := lint.Input{Cluster: kubernetes, Context: read(t, widget), Overlays: []lint.Overlay{
+	in := inventory.Input{Cluster: kubernetes, Context: read(t, widget), Units: []inventory.Unit{
 		{Name: "a", Objects: read(t, named("z", "x"), named("a", "x"))},
 		{Name: "b", Objects: read(t, named("b", "x"))},
 	}}
@@ -105,11 +105,11 @@ list(entries) := [name(entry) | some entry in entries]
 deny contains concat(" ", `+names+`)
 warn contains sprintf("%d in %s", [count(input), input[0].path])
 warn_alone contains input.metadata.name if input.metadata.name == "b"`)
-		wantEqual(t, []lint.Finding{
-			{Rule: "conftest", Level: lint.Warning, Overlay: "a", Message: "2 in a"},
-			{Rule: "conftest", Level: lint.Error, Overlay: "a", Message: "z a"},
-			{Rule: "conftest", Level: lint.Warning, Overlay: "b", Message: "1 in b"},
-			{Rule: "conftest", Level: lint.Error, Overlay: "b", Message: "b"},
+		wantEqual(t, []check.Finding{
+			{Rule: "conftest", Level: check.Warning, Overlay: "a", Message: "2 in a"},
+			{Rule: "conftest", Level: check.Error, Overlay: "a", Message: "z a"},
+			{Rule: "conftest", Level: check.Warning, Overlay: "b", Message: "1 in b"},
+			{Rule: "conftest", Level: check.Error, Overlay: "b", Message: "b"},
 		}, result.Findings[:4])
 		wantEqual(t, []string{"warning conftest-alone b: b"}, summary(result)[4:])
 	}

@@ -187,14 +187,14 @@ func findRules(compiler *ast.Compiler, custom []Module) ([]*rule, error) {
 }
 
 // judge adds the results of the user's policies.
-func (c *customPolicies) judge(ctx context.Context, run *run, in Input, tables *ast.Term) error {
+func (c *customPolicies) judge(ctx context.Context, run *run, tables *ast.Term) error {
 	if c.compiler == nil {
 		return nil
 	}
-	for _, r := range enabled(c.rules, in, run.input) {
+	for _, r := range run.enabled(c.rules) {
 		if err := guard(ctx, r.String(), MaxPolicyTime, func(ctx context.Context) error { return run.judge(ctx, c.compiler, r) }); err != nil {
 			return err
 		}
 	}
-	return c.conftest.judge(ctx, run, in, tables)
+	return c.conftest.judge(ctx, run, tables)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/lint"
 )
 
@@ -31,7 +32,7 @@ findings contains {"object": w.object, "path": array.concat(c.path, ["image"]), 
 	wantEqual(t, []string{"warning pinned p: unpinned"}, summary(result))
 	wantEqual(t, "spec.containers[0].image", result.Findings[0].Path.String())
 
-	rules := engine.Rules()
+	rules := check.Rules(engine)
 	last := rules[len(rules)-1]
 	if last.ID != "pinned" || !last.Custom || !strings.Contains(last.Page, "pin the image") || !strings.Contains(last.Page, "policy/a.rego") {
 		t.Errorf("got %+v", last)

@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,10 +9,19 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
 // workloadsFile is the library whose list of workloads is counted in every result.
 const workloadsFile = "lib/workloads.rego"
+
+// A Module is one of the user's Rego files.
+type Module struct {
+	File   string // relative to the root
+	Source string
+}
 
 // An Engine judges clusters. It is safe for concurrent use.
 type Engine struct {
@@ -46,18 +54,17 @@ func (l *Library) New(custom []Module) (*Engine, error) {
 	return &Engine{library: l, custom: policies, programs: map[string]program{}}, nil
 }
 
-// Rules lists the built-in rules and then the user's, each by ID.
-func (e *Engine) Rules() []Rule {
-	var all []Rule
+// Rules implements [check.Checker].
+func (e *Engine) Rules() []check.Rule {
+	var all []check.Rule
 	for _, r := range slices.Concat(e.library.rules, e.custom.rules, e.custom.conftest.rules) {
 		all = append(all, r.Rule)
 	}
-	slices.SortFunc(all, func(a, b Rule) int { return cmp.Or(compareBools(a.Custom, b.Custom), cmp.Compare(a.ID, b.ID)) })
 	return all
 }
 
 // Prepare loads what any cluster of a distro will need, for a caller that is
-// still waiting for its objects. [Engine.Lint] reports whatever fails here.
+// still waiting for its objects. [Engine.Check] reports whatever fails here.
 func (e *Engine) Prepare(distro string) {
 	always := slices.DeleteFunc(slices.Clone(e.library.rules), func(r *rule) bool { return !r.appliesTo(distro) || len(r.needs) > 0 })
 	_, _ = e.library.precompiledModules(programFiles(always))
@@ -85,50 +92,39 @@ func (e *Engine) programFor(rules []*rule) program {
 	return e.programs[key]
 }
 
-// enabled gives the rules that can fire on an input and its document.
-func enabled(rules []*rule, in Input, document *ast.Term) []*rule {
-	return slices.DeleteFunc(slices.Clone(rules), func(r *rule) bool {
-		return !r.appliesTo(in.Cluster.Distro) || slices.Contains(in.Skip, r.ID) || !r.canFire(document)
-	})
+// Lint is [Engine.Check] for a cluster whose objects are not yet placed.
+func (e *Engine) Lint(ctx context.Context, in inventory.Input, skip ...string) (check.Result, error) {
+	return e.Check(ctx, inventory.New(in), skip)
 }
 
-// Lint judges one cluster. An error means that it could not be checked.
-func (e *Engine) Lint(ctx context.Context, in Input) (Result, error) {
-	if err := checkDistro(in.Cluster.Distro); err != nil {
-		return Result{}, err
+// Check implements [check.Checker].
+func (e *Engine) Check(ctx context.Context, cluster *inventory.Inventory, skip []string) (check.Result, error) {
+	if err := checkDistro(cluster.Input.Cluster.Distro); err != nil {
+		return check.Result{}, err
 	}
-	all, err := gather(in, len(e.custom.rules) > 0)
+	all := newSubjects(cluster, len(e.custom.rules) > 0)
+	document, err := all.document()
 	if err != nil {
-		return Result{}, err
-	}
-	document, err := all.document(in)
-	if err != nil {
-		return Result{}, err
+		return check.Result{}, err
 	}
 	tables, err := e.library.tables()
 	if err != nil {
-		return Result{}, err
+		return check.Result{}, err
 	}
-	run := &run{subjects: all, evaluator: evaluator{
+	run := &run{subjects: all, skip: skip, evaluator: evaluator{
 		store: newStore(tables, conftestFile("")), input: document, cache: topdown.NewVirtualCache(),
 	}}
-	if err := e.judgeBuiltIn(ctx, run, in); err != nil {
-		return Result{}, err
+	if err := e.judgeBuiltIn(ctx, run); err != nil {
+		return check.Result{}, err
 	}
-	if err := e.custom.judge(ctx, run, in, tables); err != nil {
-		return Result{}, err
+	if err := e.custom.judge(ctx, run, tables); err != nil {
+		return check.Result{}, err
 	}
-	for _, s := range all.objects {
-		if pointers(kindOf(s.ID)) {
-			run.result.Unseen = append(run.result.Unseen, Unseen{Overlay: s.overlay, Object: s.ID})
-		}
-	}
-	run.result.tidy()
-	return run.result, nil
+	return check.Merge(run.result), nil
 }
 
-func (e *Engine) judgeBuiltIn(ctx context.Context, run *run, in Input) error {
-	rules := enabled(e.library.rules, in, run.input)
+func (e *Engine) judgeBuiltIn(ctx context.Context, run *run) error {
+	rules := run.enabled(e.library.rules)
 	compiler, err := e.programFor(rules)()
 	if err != nil {
 		return err
@@ -145,8 +141,8 @@ func (e *Engine) judgeBuiltIn(ctx context.Context, run *run, in Input) error {
 }
 
 func checkDistro(distro string) error {
-	if !slices.Contains(Distros, distro) {
-		return fmt.Errorf("unknown distro %q; use %s", distro, strings.Join(Distros, ", "))
+	if !slices.Contains(inventory.Distros, distro) {
+		return fmt.Errorf("unknown distro %q; use %s", distro, strings.Join(inventory.Distros, ", "))
 	}
 	return nil
 }

@@ -5,6 +5,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/lint"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
@@ -14,26 +16,26 @@ const reportAll = `findings contains {"object": o, "message": "m"} if some o in 
 func TestFindingsKeepEveryField(t *testing.T) {
 	in := app(t, named("b", "x"), named("a", "x"))
 	in.Context = read(t, widget)
-	in.Previous = []lint.Overlay{{Name: "old", Objects: read(t, configMap)}}
+	in.Previous = []inventory.Unit{{Name: "old", Objects: read(t, configMap)}}
 	result := mustLint(t, in, ruleSource("r", "level: warning, help: usual", `
 findings contains {"object": input.index["/ConfigMap/n/a"], "path": ["data", 0], "message": "m", "level": "error", "help": "h",
 	"container": "c", "change": true, "repair": [{"op": "add", "path": ["x"], "value": {"k": [1]}}, {"op": "remove", "path": ["y"]}]}
 findings contains {"object": o, "message": "gone"} if some o in array.concat(input.previous, input.context)
 undecided contains {"object": o, "fact": "nodes"} if some o in [input.index["/ConfigMap/n/b"], input.context[0]]`))
-	wantEqual(t, lint.Result{
-		Findings: []lint.Finding{{
-			Rule: "r", Level: lint.Error, Message: "m", Help: "h", Container: "c", Change: true,
+	wantEqual(t, check.Result{
+		Findings: []check.Finding{{
+			Rule: "r", Level: check.Error, Message: "m", Help: "h", Container: "c", Change: true,
 			Overlay: "app", Object: manifest.ID{Kind: "ConfigMap", Namespace: "n", Name: "a"}, APIVersion: "v1", Index: 1,
 			Path: manifest.Path{manifest.Key("data"), manifest.Index(0)},
-			Repair: []lint.Operation{
+			Repair: []check.Operation{
 				{Op: "add", Path: manifest.Path{manifest.Key("x")}, Value: json.RawMessage(`{"k":[1]}`)},
 				{Op: "remove", Path: manifest.Path{manifest.Key("y")}},
 			},
 		}, {
-			Rule: "r", Level: lint.Warning, Message: "gone", Help: "usual", Change: true, Removed: true,
+			Rule: "r", Level: check.Warning, Message: "gone", Help: "usual", Change: true, Removed: true,
 			Overlay: "old", Object: manifest.ID{Kind: "ConfigMap", Name: "a"}, APIVersion: "v1",
 		}},
-		Undecided: []lint.Undecided{{Rule: "r", Fact: "nodes", Overlay: "app", Object: manifest.ID{Kind: "ConfigMap", Namespace: "n", Name: "b"}}},
+		Undecided: []check.Undecided{{Rule: "r", Fact: "nodes", Overlay: "app", Object: manifest.ID{Kind: "ConfigMap", Namespace: "n", Name: "b"}}},
 		Workloads: map[string]int{},
 	}, result)
 }
@@ -57,28 +59,28 @@ all := [{"object": o, "role": role} | some o in input.kinds["/ConfigMap"]; some 
 	const release = "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: r}}"
 	in := app(t, configMap, release, "{apiVersion: messaging.knative.dev/v1, kind: Subscription, metadata: {name: s}}")
 	in.Context = read(t, named("context", "x"), release)
-	result, err := engine.Lint(t.Context(), in)
+	result, err := check.Run(t.Context(), inventory.New(in), []check.Checker{engine}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantEqual(t, lint.Result{
-		Unseen:    []lint.Unseen{{Overlay: "app", Object: manifest.ID{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease", Name: "r"}}},
+	wantEqual(t, check.Result{
+		Unseen:    []check.Unseen{{Overlay: "app", Object: manifest.ID{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease", Name: "r"}}},
 		Workloads: map[string]int{"app": 1},
 	}, result)
 }
 
 // The rule under test does not parse, so Lint fails exactly when it is loaded.
 func TestOnlyRulesThatCanFireAreParsed(t *testing.T) {
-	plain, changed, skipped := app(t, configMap), app(t, configMap), app(t, configMap)
-	changed.Previous = app(t, secret("type: Opaque")).Overlays
-	skipped.Skip = []string{"r"}
+	plain, changed := app(t, configMap), app(t, configMap)
+	changed.Previous = app(t, secret("type: Opaque")).Units
+	skip := map[string][]string{"switched off": {"r"}}
 	for name, test := range map[string]struct {
 		custom string
-		in     lint.Input
+		in     inventory.Input
 		loaded bool
 	}{
 		"by default":        {"", plain, true},
-		"switched off":      {"", skipped, false},
+		"switched off":      {"", plain, false},
 		"its distro":        {"distros: [kubernetes]", plain, true},
 		"another distro":    {"distros: [openshift]", plain, false},
 		"its kind":          {"needs: [/Secret, /ConfigMap]", plain, true},
@@ -95,7 +97,7 @@ func TestOnlyRulesThatCanFireAreParsed(t *testing.T) {
 				t.Fatal(err)
 			}
 			wantEqual(t, "A title", engine.Rules()[0].Title)
-			if _, err := engine.Lint(t.Context(), test.in); (err != nil) != test.loaded {
+			if _, err := engine.Lint(t.Context(), test.in, skip[name]...); (err != nil) != test.loaded {
 				t.Errorf("got error %v, want loaded = %v", err, test.loaded)
 			}
 		})
@@ -109,9 +111,9 @@ func TestConcurrentUse(t *testing.T) {
 	}
 	in := app(t, secret("stringData: {k: v}"))
 	var group sync.WaitGroup
-	for _, distro := range lint.Distros {
+	for _, distro := range inventory.Distros {
 		group.Go(func() {
-			result, err := engine.Lint(t.Context(), lint.Input{Cluster: lint.Cluster{Distro: distro}, Overlays: in.Overlays})
+			result, err := engine.Lint(t.Context(), inventory.Input{Cluster: inventory.Cluster{Distro: distro}, Units: in.Units})
 			if err != nil || len(result.Findings) != 2 {
 				t.Errorf("%s: got %v, %v", distro, summary(result), err)
 			}
@@ -121,11 +123,11 @@ func TestConcurrentUse(t *testing.T) {
 }
 
 func TestBadInputIsAnError(t *testing.T) {
-	_, err := tryLint(t, lint.Input{})
+	_, err := tryLint(t, inventory.Input{})
 	wantError(t, err, `unknown distro ""`)
 
 	in := app(t, configMap)
-	in.Overlays[0].Objects[0].JSON = []byte("kind: ConfigMap")
+	in.Units[0].Objects[0].JSON = []byte("kind: ConfigMap")
 	_, err = tryLint(t, in)
 	wantError(t, err, "ConfigMap a is not compact JSON")
 }

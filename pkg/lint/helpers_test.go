@@ -8,13 +8,15 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/lint"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
 const configMap = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"
 
-var kubernetes = lint.Cluster{Name: "prod", Distro: "kubernetes"}
+var kubernetes = inventory.Cluster{Name: "prod", Distro: "kubernetes"}
 
 func read(t testing.TB, documents ...string) []manifest.Object {
 	t.Helper()
@@ -26,9 +28,9 @@ func read(t testing.TB, documents ...string) []manifest.Object {
 }
 
 // app is a cluster with one overlay.
-func app(t testing.TB, documents ...string) lint.Input {
+func app(t testing.TB, documents ...string) inventory.Input {
 	t.Helper()
-	return lint.Input{Cluster: kubernetes, Overlays: []lint.Overlay{{Name: "app", Objects: read(t, documents...)}}}
+	return inventory.Input{Cluster: kubernetes, Units: []inventory.Unit{{Name: "app", Objects: read(t, documents...)}}}
 }
 
 // ruleSource puts metadata and a package above a rule's Rego, which starts on line 5.
@@ -59,16 +61,29 @@ func modules(sources ...string) []lint.Module {
 }
 
 // tryLint runs only the user's policies.
-func tryLint(t testing.TB, in lint.Input, sources ...string) (lint.Result, error) {
+func tryLint(t testing.TB, in inventory.Input, sources ...string) (check.Result, error) {
 	t.Helper()
 	engine, err := open(t, nil).New(modules(sources...))
 	if err != nil {
-		return lint.Result{}, err
+		return check.Result{}, err
 	}
 	return engine.Lint(t.Context(), in)
 }
 
-func mustLint(t testing.TB, in lint.Input, sources ...string) lint.Result {
+func lintWithout(t testing.TB, id string, in inventory.Input, source string) check.Result {
+	t.Helper()
+	engine, err := open(t, nil).New(modules(source))
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := engine.Lint(t.Context(), in, id)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func mustLint(t testing.TB, in inventory.Input, sources ...string) check.Result {
 	t.Helper()
 	result, err := tryLint(t, in, sources...)
 	if err != nil {
@@ -78,7 +93,7 @@ func mustLint(t testing.TB, in lint.Input, sources ...string) lint.Result {
 }
 
 // probe gives, as JSON, what a Rego expression is to a built-in rule.
-func probe(t testing.TB, in lint.Input, expression string) string {
+func probe(t testing.TB, in inventory.Input, expression string) string {
 	t.Helper()
 	body := `findings contains {"object": input.objects[0], "message": json.marshal(` + expression + `)}`
 	engine, err := open(t, map[string]string{"rules/probe/rule.rego": ruleSource("probe", "", body)}).New(nil)
@@ -120,7 +135,7 @@ func wantError(t testing.TB, err error, want string) {
 }
 
 // summary gives each finding as "level rule name: message".
-func summary(result lint.Result) []string {
+func summary(result check.Result) []string {
 	var lines []string
 	for _, f := range result.Findings {
 		lines = append(lines, string(f.Level)+" "+f.Rule+" "+f.Object.Name+": "+f.Message)

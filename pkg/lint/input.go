@@ -5,28 +5,31 @@ import (
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
 // document builds the rules' input, which policies/schema/input.json describes.
-func (all *subjects) document(in Input) (*ast.Term, error) {
-	objects, err := all.list(all.objects)
+func (all *subjects) document() (*ast.Term, error) {
+	in := all.Input
+	objects, err := all.list(all.Objects)
 	if err != nil {
 		return nil, err
 	}
-	context, err := all.list(all.context)
+	context, err := all.list(all.Context)
 	if err != nil {
 		return nil, err
 	}
-	var baseline, baselineContext []*subject
-	if len(all.changes) > 0 {
-		baseline, baselineContext = all.previous, all.context
+	var baseline, baselineContext []*inventory.Entry
+	if len(all.Changes) > 0 {
+		baseline, baselineContext = all.Previous, all.Context
 	}
 	previous, err := all.list(baseline)
 	if err != nil {
 		return nil, err
 	}
-	kinds, index := indexes(all.objects, all.context)
-	previousKinds, previousIndex := indexes(baseline, baselineContext)
+	kinds, index := all.indexes(all.Objects, all.Context)
+	previousKinds, previousIndex := all.indexes(baseline, baselineContext)
 	return ast.ObjectTerm(
 		entry("cluster", clusterFacts(in.Cluster)),
 		entry("run", ast.ObjectTerm(
@@ -40,14 +43,14 @@ func (all *subjects) document(in Input) (*ast.Term, error) {
 		entry("index", index),
 		entry("previousKinds", previousKinds),
 		entry("previousIndex", previousIndex),
-		entry("shared", shared(all.objects)),
-		entry("changes", changeList(all.changes)),
+		entry("shared", all.shared(all.Objects)),
+		entry("changes", all.changeList(all.Changes)),
 	), nil
 }
 
-func clusterFacts(cluster Cluster) *ast.Term {
-	enforced := cluster.OwnerReferencesEnforced == Yes ||
-		cluster.OwnerReferencesEnforced == Undeclared && cluster.Distro == "openshift"
+func clusterFacts(cluster inventory.Cluster) *ast.Term {
+	enforced := cluster.OwnerReferencesEnforced == inventory.Yes ||
+		cluster.OwnerReferencesEnforced == inventory.Undeclared && cluster.Distro == "openshift"
 	facts := []item{
 		entry("name", ast.StringTerm(cluster.Name)),
 		entry("distro", ast.StringTerm(cluster.Distro)),
@@ -69,31 +72,32 @@ func clusterFacts(cluster Cluster) *ast.Term {
 }
 
 // indexes lists objects by kind and by key, with the context that they do not redefine.
-func indexes(objects, context []*subject) (kinds, index *ast.Term) {
-	byKind := map[groupKind][]*ast.Term{}
+func (all *subjects) indexes(objects, context []*inventory.Entry) (kinds, index *ast.Term) {
+	byKind := map[string][]*ast.Term{}
 	byKey := make([]item, 0, len(objects)+len(context))
 	seen := make(map[string]bool, cap(byKey))
 	for _, s := range slices.Concat(objects, context) {
-		if !seen[s.key] || s.origin != fromContext {
-			byKind[kindOf(s.ID)] = append(byKind[kindOf(s.ID)], s.term)
+		if !seen[s.Key] || s.Origin != inventory.FromContext {
+			kind := s.Group + "/" + s.Kind
+			byKind[kind] = append(byKind[kind], all.terms[s])
 		}
-		if !seen[s.key] {
-			seen[s.key] = true
-			byKey = append(byKey, item{ast.StringTerm(s.key), s.term})
+		if !seen[s.Key] {
+			seen[s.Key] = true
+			byKey = append(byKey, item{ast.StringTerm(s.Key), all.terms[s]})
 		}
 	}
 	lists := make([]item, 0, len(byKind))
 	for kind, terms := range byKind {
-		lists = append(lists, entry(kind.group+"/"+kind.kind, ast.ArrayTerm(terms...)))
+		lists = append(lists, entry(kind, ast.ArrayTerm(terms...)))
 	}
 	return ast.ObjectTerm(lists...), ast.ObjectTerm(byKey...)
 }
 
 // shared lists the groups of objects that have one key.
-func shared(objects []*subject) *ast.Term {
+func (all *subjects) shared(objects []*inventory.Entry) *ast.Term {
 	byKey := make(map[string][]*ast.Term, len(objects))
 	for _, s := range objects {
-		byKey[s.key] = append(byKey[s.key], s.term)
+		byKey[s.Key] = append(byKey[s.Key], all.terms[s])
 	}
 	maps.DeleteFunc(byKey, func(_ string, terms []*ast.Term) bool { return len(terms) == 1 })
 	groups := make([]*ast.Term, 0, len(byKey))
@@ -103,12 +107,12 @@ func shared(objects []*subject) *ast.Term {
 	return ast.ArrayTerm(groups...)
 }
 
-func changeList(changes []change) *ast.Term {
+func (all *subjects) changeList(changes []inventory.Change) *ast.Term {
 	terms := make([]*ast.Term, len(changes))
 	for i, change := range changes {
-		sides := []item{entry("before", change.before.term)}
-		if change.after != nil {
-			sides = append(sides, entry("after", change.after.term))
+		sides := []item{entry("before", all.terms[change.Before])}
+		if change.After != nil {
+			sides = append(sides, entry("after", all.terms[change.After]))
 		}
 		terms[i] = ast.ObjectTerm(sides...)
 	}

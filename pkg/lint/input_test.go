@@ -7,7 +7,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/policies"
 )
 
@@ -24,12 +24,12 @@ func named(name, data string) string {
 }
 
 func TestClusterFacts(t *testing.T) {
-	for want, cluster := range map[string]lint.Cluster{
+	for want, cluster := range map[string]inventory.Cluster{
 		`{"distro": "kubernetes", "ownerReferencesEnforced": false}`:           {Distro: "kubernetes"},
-		`{"distro": "kubernetes", "ownerReferencesEnforced": true}`:            {Distro: "kubernetes", OwnerReferencesEnforced: lint.Yes},
+		`{"distro": "kubernetes", "ownerReferencesEnforced": true}`:            {Distro: "kubernetes", OwnerReferencesEnforced: inventory.Yes},
 		`{"distro": "minikube", "ownerReferencesEnforced": false, "nodes": 1}`: {Distro: "minikube"},
 		`{"distro": "openshift", "ownerReferencesEnforced": true}`:             {Distro: "openshift"},
-		`{"distro": "openshift", "ownerReferencesEnforced": false}`:            {Distro: "openshift", OwnerReferencesEnforced: lint.No},
+		`{"distro": "openshift", "ownerReferencesEnforced": false}`:            {Distro: "openshift", OwnerReferencesEnforced: inventory.No},
 		`{"distro": "openstack", "ownerReferencesEnforced": false, "nodes": 3, "controller": "flux", "computeZones": ["a", "b"]}`: {
 			Distro: "openstack", Nodes: 3, Controller: "flux", ComputeZones: []string{"b", "a", "b"},
 		},
@@ -43,7 +43,7 @@ func TestClusterFacts(t *testing.T) {
 func TestEffectiveNamespaces(t *testing.T) {
 	in := app(t, configMap, named("b", "x"), widget,
 		"{apiVersion: security.openshift.io/v1, kind: SecurityContextConstraints, metadata: {name: s, namespace: added}}")
-	in.Overlays = append(in.Overlays, lint.Overlay{Name: "dns", Namespace: "dns", Objects: read(t, configMap)})
+	in.Units = append(in.Units, inventory.Unit{Name: "dns", Namespace: "dns", Objects: read(t, configMap)})
 	wantJSON(t, `["/ConfigMap/?app/a", "/ConfigMap/n/b", "security.openshift.io/SecurityContextConstraints//s",
 		"example.com/Widget/shop/w", "/ConfigMap/dns/a"]`, probe(t, in, keys))
 
@@ -67,10 +67,10 @@ func TestCRDSchemasReachOnlyCustomRules(t *testing.T) {
 }
 
 func TestIndexes(t *testing.T) {
-	in := lint.Input{
-		Cluster:  kubernetes,
-		Overlays: []lint.Overlay{{Name: "z", Objects: read(t, named("a", "z"))}, {Name: "b", Objects: read(t, named("a", "b"))}},
-		Context:  read(t, named("a", "redefined"), named("c", "context"), named("c", "context")),
+	in := inventory.Input{
+		Cluster: kubernetes,
+		Units:   []inventory.Unit{{Name: "z", Objects: read(t, named("a", "z"))}, {Name: "b", Objects: read(t, named("a", "b"))}},
+		Context: read(t, named("a", "redefined"), named("c", "context"), named("c", "context")),
 	}
 	wantJSON(t, `["b", "z", "context"]`, probe(t, in, `[o.data.v | some o in input.kinds["/ConfigMap"]]`))
 	wantJSON(t, `{"/ConfigMap/n/a": "b", "/ConfigMap/n/c": "context"}`, probe(t, in, `{key: o.data.v | some key, o in input.index}`))
@@ -79,33 +79,33 @@ func TestIndexes(t *testing.T) {
 
 func TestChanges(t *testing.T) {
 	const changes = `[[c.before.metadata.name, object.get(c, ["after", "data", "v"], "gone")] | some c in input.changes]`
-	overlay := func(name, namespace string, documents ...string) lint.Overlay {
-		return lint.Overlay{Name: name, Namespace: namespace, Objects: read(t, documents...)}
+	overlay := func(name, namespace string, documents ...string) inventory.Unit {
+		return inventory.Unit{Name: name, Namespace: namespace, Objects: read(t, documents...)}
 	}
 	for name, test := range map[string]struct {
-		before, after []lint.Overlay
+		before, after []inventory.Unit
 		want          string
 	}{
 		"an edit, a removal and an addition": {
-			[]lint.Overlay{overlay("app", "", named("a", "old"), named("b", "x"), named("c", "x"))},
-			[]lint.Overlay{overlay("app", "", named("a", "new"), named("c", "x"), named("d", "x"))},
+			[]inventory.Unit{overlay("app", "", named("a", "old"), named("b", "x"), named("c", "x"))},
+			[]inventory.Unit{overlay("app", "", named("a", "new"), named("c", "x"), named("d", "x"))},
 			`[["a", "new"], ["b", "gone"]]`,
 		},
 		"a move is a removal": {
-			[]lint.Overlay{overlay("old", "", named("a", "x"))}, []lint.Overlay{overlay("new", "", named("a", "x"))}, `[["a", "gone"]]`,
+			[]inventory.Unit{overlay("old", "", named("a", "x"))}, []inventory.Unit{overlay("new", "", named("a", "x"))}, `[["a", "gone"]]`,
 		},
 		"declaring the namespace": {
-			[]lint.Overlay{overlay("app", "", configMap)}, []lint.Overlay{overlay("app", "shop", configMap)}, `[]`,
+			[]inventory.Unit{overlay("app", "", configMap)}, []inventory.Unit{overlay("app", "shop", configMap)}, `[]`,
 		},
 		"declaring another namespace": {
-			[]lint.Overlay{overlay("app", "old", configMap)}, []lint.Overlay{overlay("app", "new", configMap)}, `[["a", "gone"]]`,
+			[]inventory.Unit{overlay("app", "old", configMap)}, []inventory.Unit{overlay("app", "new", configMap)}, `[["a", "gone"]]`,
 		},
 		"removing a CRD does not move its objects": {
-			[]lint.Overlay{overlay("app", "", widget, widgetCRD)}, []lint.Overlay{overlay("app", "", widget)}, `[["widgets.example.com", "gone"]]`,
+			[]inventory.Unit{overlay("app", "", widget, widgetCRD)}, []inventory.Unit{overlay("app", "", widget)}, `[["widgets.example.com", "gone"]]`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			in := lint.Input{Cluster: kubernetes, Overlays: test.after, Previous: test.before, Baseline: true}
+			in := inventory.Input{Cluster: kubernetes, Units: test.after, Previous: test.before, Baseline: true}
 			wantJSON(t, test.want, probe(t, in, changes))
 			wantJSON(t, "true", probe(t, in, `(count(input.previous) > 0) == (count(input.changes) > 0)`))
 		})
@@ -114,9 +114,9 @@ func TestChanges(t *testing.T) {
 
 func TestInputMatchesItsSchema(t *testing.T) {
 	in := app(t, named("a", "new"), named("a", "twice"), named("same", "x"))
-	in.Cluster = lint.Cluster{Distro: "openstack", Nodes: 2, ComputeZones: []string{"a"}, VolumeZones: []string{"b"}, Controller: "flux"}
+	in.Cluster = inventory.Cluster{Distro: "openstack", Nodes: 2, ComputeZones: []string{"a"}, VolumeZones: []string{"b"}, Controller: "flux"}
 	in.Context = read(t, widget)
-	in.Previous = app(t, named("a", "old"), named("gone", "x"), named("same", "x")).Overlays
+	in.Previous = app(t, named("a", "old"), named("gone", "x"), named("same", "x")).Units
 
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(policies.InputSchema))
 	if err != nil {

@@ -11,11 +11,14 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
 // A rule is a [Rule] with what the engine needs to run it.
 type rule struct {
-	Rule
+	check.Rule
 	file    string
 	distros []string // empty for all
 	needs   []string // kinds such as "apps/StatefulSet", "changes" or "shared": it has nothing to say without one
@@ -26,7 +29,7 @@ type metadata struct {
 	Title       string
 	Description string
 	Custom      struct {
-		Level    Level
+		Level    check.Level
 		Help     string
 		Baseline bool
 		Distros  []string
@@ -58,12 +61,12 @@ func describe(id, file, source string) (*rule, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: the METADATA comment above the package of rule %s: %w", file, id, err)
 	}
-	return &rule{file: file, distros: meta.Custom.Distros, needs: meta.Custom.Needs, Rule: Rule{
+	return &rule{file: file, distros: meta.Custom.Distros, needs: meta.Custom.Needs, Rule: check.Rule{
 		ID:          id,
 		Title:       strings.TrimSpace(meta.Title),
 		Description: strings.TrimSpace(meta.Description),
 		Help:        strings.TrimSpace(meta.Custom.Help),
-		Level:       cmp.Or(meta.Custom.Level, Error),
+		Level:       cmp.Or(meta.Custom.Level, check.Error),
 		Baseline:    meta.Custom.Baseline,
 	}}, nil
 }
@@ -92,12 +95,12 @@ func (m *metadata) check() error {
 	if m.Title == "" {
 		return errors.New(`there is no title; start the file with "# METADATA" and "# title: ..."`)
 	}
-	if level := m.Custom.Level; level != "" && level != Warning && level != Error {
+	if level := m.Custom.Level; level != "" && level != check.Warning && level != check.Error {
 		return fmt.Errorf("custom.level is %q; use warning or error", level)
 	}
 	for _, distro := range m.Custom.Distros {
-		if !slices.Contains(Distros, distro) {
-			return fmt.Errorf("custom.distros names %q; use %s", distro, strings.Join(Distros, ", "))
+		if !slices.Contains(inventory.Distros, distro) {
+			return fmt.Errorf("custom.distros names %q; use %s", distro, strings.Join(inventory.Distros, ", "))
 		}
 	}
 	for _, need := range m.Custom.Needs {

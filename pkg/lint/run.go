@@ -3,15 +3,27 @@ package lint
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
-// A run is one call of [Engine.Lint].
+// A run is one call of [Engine.Check].
 type run struct {
 	evaluator
 	subjects *subjects
-	result   Result
+	skip     []string
+	result   check.Result
+}
+
+// enabled gives the rules that can fire on this cluster.
+func (r *run) enabled(rules []*rule) []*rule {
+	return slices.DeleteFunc(slices.Clone(rules), func(rule *rule) bool {
+		return !rule.appliesTo(r.subjects.Input.Cluster.Distro) || slices.Contains(r.skip, rule.ID) || !rule.canFire(r.input)
+	})
 }
 
 // judge adds one rule's results.
@@ -25,14 +37,14 @@ func (r *run) judge(ctx context.Context, compiler *ast.Compiler, rule *rule) (er
 	if err != nil {
 		return err
 	}
-	if err := r.result.addFindings(r.subjects, rule, findings); err != nil {
+	if err := addFindings(&r.result, r.subjects, rule, findings); err != nil {
 		return fmt.Errorf("%s: %w", rule.file, err)
 	}
 	undecided, err := r.value(ctx, compiler, rule.document("undecided"))
 	if err != nil {
 		return err
 	}
-	if err := r.result.addUndecided(r.subjects, rule, undecided); err != nil {
+	if err := addUndecided(&r.result, r.subjects, rule, undecided); err != nil {
 		return fmt.Errorf("%s: %w", rule.file, err)
 	}
 	return nil
@@ -45,11 +57,11 @@ func (r *run) countWorkloads(ctx context.Context, compiler *ast.Compiler) error 
 	}
 	workloads, _ := members(list)
 	r.result.Workloads = map[string]int{}
-	counted := make(map[*subject]bool, len(workloads))
+	counted := make(map[*inventory.Entry]bool, len(workloads))
 	for _, workload := range workloads {
-		if s := r.subjects.find(field(workload, "object")); s != nil && s.origin == fromOverlay && !counted[s] {
+		if s := r.subjects.find(field(workload, "object")); s != nil && s.Origin == inventory.FromUnit && !counted[s] {
 			counted[s] = true
-			r.result.Workloads[s.overlay]++
+			r.result.Workloads[s.Unit]++
 		}
 	}
 	return nil

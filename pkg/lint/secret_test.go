@@ -78,7 +78,7 @@ func TestNoSecretValueReachesRego(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			in := app(t, document)
 			in.Context = read(t, document)
-			in.Previous = app(t, document, configMap).Overlays
+			in.Previous = app(t, document, configMap).Units
 			ours := probe(t, in, "input")
 			theirs := mustLint(t, in, "package main\ndeny contains json.marshal(input)").Findings[0].Message
 			if seen := ours + theirs; strings.Contains(seen, marker) || strings.Contains(seen, encode(marker)) {

@@ -13,6 +13,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/tester"
 	"github.com/open-policy-agent/opa/v1/types"
 
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -74,7 +75,7 @@ func parseConfig(args []*ast.Term) (*ast.Term, error) {
 // given is the argument of ensemble.input.
 type given struct {
 	Cluster struct {
-		Cluster
+		inventory.Cluster
 		OwnerReferencesEnforced *bool
 	}
 	Objects, Context, Previous []map[string]json.RawMessage
@@ -97,30 +98,26 @@ func testInput(args []*ast.Term) (*ast.Term, error) {
 	if err := decoder.Decode(&arg); err != nil {
 		return nil, err
 	}
-	in := Input{Cluster: arg.Cluster.Cluster, Printing: arg.Printing, Baseline: arg.Previous != nil}
+	in := inventory.Input{Cluster: arg.Cluster.Cluster, Printing: arg.Printing, Baseline: arg.Previous != nil}
 	in.Cluster.Name = cmp.Or(in.Cluster.Name, "test")
 	if err := checkDistro(in.Cluster.Distro); err != nil {
 		return nil, err
 	}
 	if enforced := arg.Cluster.OwnerReferencesEnforced; enforced != nil {
-		in.Cluster.OwnerReferencesEnforced = map[bool]Switch{true: Yes, false: No}[*enforced]
+		in.Cluster.OwnerReferencesEnforced = map[bool]inventory.Switch{true: inventory.Yes, false: inventory.No}[*enforced]
 	}
-	var context []Overlay
-	if err := errors.Join(overlaysOf(arg.Objects, &in.Overlays), overlaysOf(arg.Previous, &in.Previous), overlaysOf(arg.Context, &context)); err != nil {
+	var context []inventory.Unit
+	if err := errors.Join(overlaysOf(arg.Objects, &in.Units), overlaysOf(arg.Previous, &in.Previous), overlaysOf(arg.Context, &context)); err != nil {
 		return nil, err
 	}
 	for _, overlay := range context {
 		in.Context = append(in.Context, overlay.Objects...)
 	}
-	all, err := gather(in, true)
-	if err != nil {
-		return nil, err
-	}
-	return all.document(in)
+	return newSubjects(inventory.New(in), true).document()
 }
 
 // overlaysOf puts each object in the overlay that its "ensemble" key names, or in "app".
-func overlaysOf(objects []map[string]json.RawMessage, overlays *[]Overlay) error {
+func overlaysOf(objects []map[string]json.RawMessage, overlays *[]inventory.Unit) error {
 	for _, fields := range objects {
 		place := struct{ Overlay, Namespace string }{Overlay: "app"}
 		if declared, ok := fields["ensemble"]; ok {
@@ -137,9 +134,9 @@ func overlaysOf(objects []map[string]json.RawMessage, overlays *[]Overlay) error
 		if err != nil {
 			return err
 		}
-		i := slices.IndexFunc(*overlays, func(overlay Overlay) bool { return overlay.Name == place.Overlay })
+		i := slices.IndexFunc(*overlays, func(overlay inventory.Unit) bool { return overlay.Name == place.Overlay })
 		if i < 0 {
-			i, *overlays = len(*overlays), append(*overlays, Overlay{Name: place.Overlay})
+			i, *overlays = len(*overlays), append(*overlays, inventory.Unit{Name: place.Overlay})
 		}
 		overlay := &(*overlays)[i]
 		overlay.Namespace = cmp.Or(overlay.Namespace, place.Namespace)

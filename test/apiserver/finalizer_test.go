@@ -12,7 +12,8 @@ import (
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/yaml"
 
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/test/internal/harness"
 )
@@ -37,12 +38,12 @@ func TestFinalizerIncident(t *testing.T) {
 	s.awaitEstablished(t, definition)
 
 	broken := harness.Objects(t, "examples/finalizer-rbac/broken/app/rbac.yaml")
-	findings := r.findings(t, lint.Input{Overlays: overlay(broken...)})
-	if len(findings) != 1 || findings[0].Level != lint.Error {
+	findings := r.findings(t, inventory.Input{Units: overlay(broken...)})
+	if len(findings) != 1 || findings[0].Level != check.Error {
 		t.Fatalf("want one error on the broken example, got %+v", findings)
 	}
 	finding := findings[0]
-	withRole := func(operations []lint.Operation) []manifest.Object {
+	withRole := func(operations []check.Operation) []manifest.Object {
 		objects := slices.Clone(broken)
 		objects[finding.Index] = patched(t, objects[finding.Index], operations)
 		return objects
@@ -60,7 +61,7 @@ func TestFinalizerIncident(t *testing.T) {
 			if !s.admitsChild(t, cured) {
 				t.Error("the server still refuses the child")
 			}
-			if left := r.findings(t, lint.Input{Overlays: overlay(cured...)}); len(left) > 0 {
+			if left := r.findings(t, inventory.Input{Units: overlay(cured...)}); len(left) > 0 {
 				t.Errorf("the rule still says: %s", left[0].Message)
 			}
 		})
@@ -78,7 +79,7 @@ func TestFinalizerIncident(t *testing.T) {
 	} {
 		t.Run("is judged alike with "+grant, func(t *testing.T) {
 			objects := withRole(addRules(t, grant))
-			left := r.findings(t, lint.Input{Overlays: overlay(objects...)})
+			left := r.findings(t, inventory.Input{Units: overlay(objects...)})
 			if admitted := s.admitsChild(t, objects); admitted != (len(left) == 0) {
 				t.Errorf("the server admits the child: %t; the rule has %d findings", admitted, len(left))
 			}
@@ -107,18 +108,18 @@ func rulesIn(help string) []string {
 	return regexp.MustCompile(`\{apiGroups:[^}]*\}`).FindAllString(help, -1)
 }
 
-func addRules(t *testing.T, rules ...string) []lint.Operation {
+func addRules(t *testing.T, rules ...string) []check.Operation {
 	t.Helper()
-	operations := make([]lint.Operation, len(rules))
+	operations := make([]check.Operation, len(rules))
 	for i, text := range rules {
 		value, err := yaml.YAMLToJSON([]byte(text))
 		harness.Must(t, err)
-		operations[i] = lint.Operation{Op: "add", Path: manifest.Path{manifest.Key("rules"), manifest.Key("-")}, Value: value}
+		operations[i] = check.Operation{Op: "add", Path: manifest.Path{manifest.Key("rules"), manifest.Key("-")}, Value: value}
 	}
 	return operations
 }
 
-func patched(t *testing.T, object manifest.Object, operations []lint.Operation) manifest.Object {
+func patched(t *testing.T, object manifest.Object, operations []check.Operation) manifest.Object {
 	t.Helper()
 	steps := make([]tree, len(operations))
 	for i, operation := range operations {

@@ -12,7 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/test/internal/harness"
 )
@@ -66,7 +67,7 @@ func (u *updater) runFile(t *testing.T, name string, file pairFile) {
 			switch {
 			case answer.ok() && len(findings) > 0:
 				t.Errorf("the server accepts this, but the rule says: %s", findings[0].Message)
-			case !answer.ok() && !slices.ContainsFunc(findings, func(f lint.Finding) bool { return f.Level == lint.Error }):
+			case !answer.ok() && !slices.ContainsFunc(findings, func(f check.Finding) bool { return f.Level == check.Error }):
 				t.Errorf("the rule reports no error, but the server says: %v", answer)
 			}
 		})
@@ -80,7 +81,7 @@ func (u *updater) runFile(t *testing.T, name string, file pairFile) {
 	}
 }
 
-func (u *updater) update(t *testing.T, pair [2]tree) (reply, []lint.Finding) {
+func (u *updater) update(t *testing.T, pair [2]tree) (reply, []check.Finding) {
 	t.Helper()
 	u.serial++
 	name := fmt.Sprintf("pair-%d", u.serial)
@@ -97,8 +98,8 @@ func (u *updater) update(t *testing.T, pair [2]tree) (reply, []lint.Finding) {
 	if !answer.ok() && answer.code != http.StatusUnprocessableEntity && answer.code != http.StatusForbidden {
 		t.Fatalf("neither validation nor admission answered: %v", answer)
 	}
-	return answer, u.rule.findings(t, lint.Input{
-		Overlays: overlay(after), Previous: overlay(before), Context: u.context, Baseline: true,
+	return answer, u.rule.findings(t, inventory.Input{
+		Units: overlay(after), Previous: overlay(before), Context: u.context, Baseline: true,
 	})
 }
 

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/lint"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/test/internal/harness"
@@ -76,9 +78,9 @@ func compareRound(t *testing.T, s *server, library rule, seed uint64) (allowed i
 			i, toJSON(t, tree{"account": who, "request": what}))
 	}
 
-	findings := library.findings(t, lint.Input{Overlays: overlay(slices.Concat(grants, questions)...)})
+	findings := library.findings(t, inventory.Input{Units: overlay(slices.Concat(grants, questions)...)})
 	for i, question := range questions {
-		if got := slices.ContainsFunc(findings, func(f lint.Finding) bool { return f.Object == question.ID }); got != want[i] {
+		if got := slices.ContainsFunc(findings, func(f check.Finding) bool { return f.Object == question.ID }); got != want[i] {
 			for _, grant := range grants {
 				t.Logf("%s", grant.JSON)
 			}

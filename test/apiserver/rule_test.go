@@ -5,6 +5,8 @@ package apiserver
 import (
 	"testing"
 
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/lint"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/test/internal/harness"
@@ -33,16 +35,15 @@ func loadRule(t *testing.T, id string, custom ...lint.Module) rule {
 }
 
 // findings judges the input for a cluster like the one that the suite starts.
-func (r rule) findings(t *testing.T, in lint.Input) []lint.Finding {
+func (r rule) findings(t *testing.T, in inventory.Input) []check.Finding {
 	t.Helper()
 	// Flux applies on the server, and unlike Argo CD never recreates a binding unasked.
-	in.Cluster = lint.Cluster{Name: "test", Distro: "kubernetes", OwnerReferencesEnforced: lint.Yes, Controller: "flux"}
-	in.Skip = r.others
-	result, err := r.engine.Lint(t.Context(), in)
+	in.Cluster = inventory.Cluster{Name: "test", Distro: "kubernetes", OwnerReferencesEnforced: inventory.Yes, Controller: "flux"}
+	result, err := r.engine.Lint(t.Context(), in, r.others...)
 	harness.Must(t, err)
 	return result.Findings
 }
 
-func overlay(objects ...manifest.Object) []lint.Overlay {
-	return []lint.Overlay{{Name: "app", Objects: objects}}
+func overlay(objects ...manifest.Object) []inventory.Unit {
+	return []inventory.Unit{{Name: "app", Objects: objects}}
 }

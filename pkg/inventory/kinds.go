@@ -1,4 +1,4 @@
-package lint
+package inventory
 
 import (
 	"slices"
@@ -13,7 +13,13 @@ type groupKind struct{ group, kind string }
 
 func kindOf(id manifest.ID) groupKind { return groupKind{id.Group, id.Kind} }
 
-var crdKind = groupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}
+// IsCRD reports whether an object is a CustomResourceDefinition.
+func IsCRD(id manifest.ID) bool {
+	return kindOf(id) == groupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}
+}
+
+// DeploysOthers reports whether an object deploys manifests that are kept elsewhere.
+func DeploysOthers(id manifest.ID) bool { return deployers(kindOf(id)) }
 
 // clusterScoped lists, by group, the kinds that have no namespace. A
 // CustomResourceDefinition in the input overrides it.
@@ -52,8 +58,8 @@ var clusterScoped = kindSet(map[string]string{
 	"templates.gatekeeper.sh":   "ConstraintTemplate",
 })
 
-// pointers lists, by group, the kinds that deploy manifests kept elsewhere.
-var pointers = kindSet(map[string]string{
+// deployers lists, by group, the kinds that deploy manifests kept elsewhere.
+var deployers = kindSet(map[string]string{
 	"apps.open-cluster-management.io": "Subscription",
 	"argoproj.io":                     "Application ApplicationSet",
 	"fleet.cattle.io":                 "GitRepo",

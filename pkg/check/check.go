@@ -1,0 +1,49 @@
+// Package check defines rules and findings, and runs the checkers that give them.
+//
+// A finding is a result. An error means that the cluster could not be checked.
+// Checkers know nothing of waivers, levels set in configuration, or source lines.
+package check
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+)
+
+// A Checker judges clusters by some rules. It is safe for concurrent use.
+type Checker interface {
+	Rules() []Rule
+	// Check leaves out the rules whose IDs are in skip.
+	Check(ctx context.Context, cluster *inventory.Inventory, skip []string) (Result, error)
+}
+
+// Run judges one cluster with every checker.
+func Run(ctx context.Context, cluster *inventory.Inventory, checkers []Checker, skip []string) (Result, error) {
+	results := []Result{{Unseen: unseen(cluster)}}
+	for _, checker := range checkers {
+		result, err := checker.Check(ctx, cluster, skip)
+		if err != nil {
+			return Result{}, err
+		}
+		results = append(results, result)
+	}
+	return Merge(results...), nil
+}
+
+// Rules lists the checkers' built-in rules and then the user's, each by ID.
+func Rules(checkers ...Checker) (all []Rule) {
+	for _, checker := range checkers {
+		all = append(all, checker.Rules()...)
+	}
+	return sortedSet(all, func(a, b Rule) int { return cmp.Or(falseFirst(a.Custom, b.Custom), cmp.Compare(a.ID, b.ID)) })
+}
+
+func unseen(cluster *inventory.Inventory) (all []Unseen) {
+	for _, entry := range cluster.Objects {
+		if inventory.DeploysOthers(entry.ID) {
+			all = append(all, Unseen{Overlay: entry.Unit, Object: entry.ID})
+		}
+	}
+	return all
+}

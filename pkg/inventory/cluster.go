@@ -1,0 +1,27 @@
+package inventory
+
+// Distros lists the values of [Cluster.Distro].
+var Distros = []string{"kubernetes", "minikube", "openshift", "openstack"}
+
+// A Cluster holds the facts about one cluster. A zero value is undeclared, and
+// takes the distro's default or stays unknown.
+type Cluster struct {
+	Name                    string
+	Distro                  string
+	Nodes                   int
+	ComputeZones            []string
+	VolumeZones             []string
+	IgnoreVolumeAZ          bool
+	OwnerReferencesEnforced Switch
+	Controller              string // "argocd", "flux" or empty
+}
+
+// A Switch is a yes or no that may be undeclared.
+type Switch int
+
+// The states of a Switch.
+const (
+	Undeclared Switch = iota
+	Yes
+	No
+)

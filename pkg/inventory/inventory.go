@@ -1,0 +1,112 @@
+// Package inventory works out what one cluster holds: where each object lands,
+// and how it differs from what is deployed. It judges nothing and reads no files.
+package inventory
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+)
+
+// A Unit is a set of objects that is deployed as one, such as an overlay.
+type Unit struct {
+	Name      string
+	Namespace string // where objects that name none land; empty if unknown
+	Objects   []manifest.Object
+}
+
+// An Input is all that is known of one cluster. It can be sent to another process.
+type Input struct {
+	Cluster  Cluster
+	Units    []Unit
+	Context  []manifest.Object // already on the cluster; never reported
+	Previous []Unit            // the baseline; an unchanged object may share its JSON with Units
+	Baseline bool              // false if what is deployed is unknown, which is not the same as nothing
+	Printing bool              // the output is printed, not written into Git
+}
+
+// An Origin says which list of the input an object is in.
+type Origin string
+
+// The origins, as the rules spell them.
+const (
+	FromUnit     Origin = "overlay"
+	FromContext  Origin = "context"
+	FromPrevious Origin = "previous"
+)
+
+// An Entry is one object in its place on the cluster.
+type Entry struct {
+	*manifest.Object
+	Origin    Origin
+	Unit      string
+	Index     int    // in its unit's Objects
+	LandsIn   string // its namespace: empty if it is cluster-scoped, "?" and the unit's name if unknown
+	Key       string // group/Kind/namespace/name
+	Unchanged *Entry // of a deployed object: the same one, in the same unit today
+}
+
+// An Inventory is a cluster's objects in their places. Each list is sorted, so
+// that the order of inputs cannot reach a rule. It is never changed once made.
+type Inventory struct {
+	Input    Input
+	Objects  []*Entry
+	Context  []*Entry
+	Previous []*Entry
+	Changes  []Change // one for each deployed object that differs now
+}
+
+// New places every object of the input, and finds what changed.
+func New(in Input) *Inventory {
+	scopes := declaredScopes(in)
+	all := &Inventory{
+		Input:    in,
+		Objects:  place(in.Units, FromUnit, scopes),
+		Context:  place([]Unit{{Objects: in.Context}}, FromContext, scopes),
+		Previous: place(withNamespacesOf(in.Units, in.Previous), FromPrevious, scopes),
+	}
+	all.Changes = pair(all.Previous, all.Objects)
+	return all
+}
+
+// withNamespacesOf gives deployed units today's default namespace, unless
+// both are declared. Declaring a namespace, or ceasing to, moves nothing.
+func withNamespacesOf(current, previous []Unit) []Unit {
+	declared := make(map[string]string, len(current))
+	for _, unit := range current {
+		declared[unit.Name] = unit.Namespace
+	}
+	previous = slices.Clone(previous)
+	for i, unit := range previous {
+		if now, ok := declared[unit.Name]; ok && (now == "" || unit.Namespace == "") {
+			previous[i].Namespace = now
+		}
+	}
+	return previous
+}
+
+func place(units []Unit, origin Origin, scopes scopes) []*Entry {
+	var all []*Entry
+	for _, unit := range units {
+		fallback := cmp.Or(unit.Namespace, "?"+unit.Name)
+		block := make([]Entry, len(unit.Objects))
+		for i := range unit.Objects {
+			object, namespace := &unit.Objects[i], ""
+			if !scopes.isClusterScoped(object.ID) {
+				namespace = cmp.Or(object.Namespace, fallback)
+			}
+			key := object.Group + "/" + object.Kind + "/" + namespace + "/" + object.Name
+			block[i] = Entry{Object: object, Origin: origin, Unit: unit.Name, Index: i, LandsIn: namespace, Key: key}
+			all = append(all, &block[i])
+		}
+	}
+	slices.SortStableFunc(all, func(a, b *Entry) int {
+		if order := cmp.Or(cmp.Compare(a.Unit, b.Unit), a.Compare(b.ID)); order != 0 {
+			return order
+		}
+		return bytes.Compare(a.JSON, b.JSON)
+	})
+	return all
+}
