@@ -68,6 +68,9 @@ func (p *plan) run() (objects []manifest.Object, logged []string, err error) {
 		if err := p.restoreOrigins(resource); err != nil {
 			return nil, nil, err
 		}
+		if err := setManagedBy(resource, &p.layers[0].spec); err != nil {
+			return nil, nil, err
+		}
 		object, err := encode(&resource.RNode, p.numbers)
 		if err != nil {
 			return nil, nil, err
