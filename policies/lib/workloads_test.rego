@@ -32,3 +32,34 @@ test_skips_namesakes_of_other_groups if _pods({"objects": [_object("example.com/
 test_skips_context if _pods({"context": [_object("apps/v1", "Deployment", _template)]}) == []
 
 test_skips_a_rollout_without_a_template if _pods({"objects": [_object("argoproj.io/v1alpha1", "Rollout", {})]}) == []
+
+_embedded(version, kind, spec) := found if {
+	found := workloads.embedded with input as _given({"objects": [_object(version, kind, spec)]})
+}
+
+_image := {"containers": [{"name": "app", "image": "app"}]}
+
+test_finds_a_pod_spec_by_its_shape[name] if {
+	context := {"securityContext": {"runAsUser": 0}}
+	some name, [spec, want] in {
+		"template": [{"template": {"spec": _image}}, [["spec", "template", "spec"]]],
+		"in a list": [{"sets": [{}, {"pod": _image}]}, [["spec", "sets", 1, "pod"]]],
+		"the spec itself": [_image, [["spec"]]],
+		"no container": [{"podTemplate": {"spec": context}}, [["spec", "podTemplate", "spec"]]],
+		"no spec": [{"podTemplate": context}, [["spec", "podTemplate"]]],
+		"a whole Pod": [{"pod": _object("v1", "Pod", _image)}, [["spec", "pod", "spec"]]],
+		"a whole manifest": [{"ship": [_object("apps/v1", "Deployment", {"template": {"spec": _image}})]}, []],
+		"a chart's values": [{"values": _image}, []],
+		"storage containers": [{"containers": [{"name": "blobs", "public": true}]}, []],
+		"a context alone": [{"template": {}, "proxy": context}, []],
+	}
+	[pod.path | some pod in _embedded("example.com/v1", "Widget", spec)] == want
+}
+
+test_finds_no_shape_in[kind] if {
+	some [version, kind] in [
+		["apps/v1", "Deployment"], ["argoproj.io/v1alpha1", "Rollout"],
+		["monitoring.coreos.com/v1", "Prometheus"], ["kyverno.io/v1", "Policy"],
+	]
+	_embedded(version, kind, {"template": {"spec": _image}}) == []
+}
