@@ -22,6 +22,7 @@ type Input struct {
 	Cluster  Cluster
 	Units    []Unit
 	Context  []manifest.Object // already on the cluster; never reported
+	Snapshot Snapshot          // read it through [Inventory.Context] and [Inventory.Snapshot]
 	Previous []Unit            // the baseline; an unchanged object may share its JSON with Units
 	Baseline bool              // false if what is deployed is unknown, which is not the same as nothing
 	Printing bool              // the output is printed, not written into Git
@@ -53,7 +54,8 @@ type Entry struct {
 type Inventory struct {
 	Input    Input
 	Objects  []*Entry
-	Context  []*Entry
+	Context  []*Entry // with the snapshot's objects
+	Snapshot Snapshot // without its objects, and without the names that this change removes
 	Previous []*Entry
 	Changes  []Change // one for each deployed object that differs now
 }
@@ -67,6 +69,7 @@ func New(in Input) *Inventory {
 		Context:  place([]Unit{{Objects: in.Context}}, FromContext, scopes),
 		Previous: place(withNamespacesOf(in.Units, in.Previous), FromPrevious, scopes),
 	}
+	all.Context, all.Snapshot = in.Snapshot.join(all, scopes)
 	all.Changes = pair(all.Previous, all.Objects)
 	return all
 }

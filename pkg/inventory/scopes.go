@@ -13,6 +13,7 @@ type scopes map[groupKind]bool
 // seem to move its objects. Today's have the last word.
 func declaredScopes(in Input) scopes {
 	declared := scopes{}
+	declared.add(in.Snapshot.Objects)
 	for _, unit := range in.Previous {
 		declared.add(unit.Objects)
 	}

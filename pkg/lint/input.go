@@ -30,7 +30,7 @@ func (all *subjects) document() (*ast.Term, error) {
 	}
 	kinds, index := all.indexes(all.Objects, all.Context)
 	previousKinds, previousIndex := all.indexes(baseline, baselineContext)
-	return ast.ObjectTerm(
+	return withSnapshot(ast.ObjectTerm(
 		entry("cluster", clusterFacts(in.Cluster)),
 		entry("run", ast.ObjectTerm(
 			entry("printing", ast.InternedTerm(in.Printing)),
@@ -45,7 +45,7 @@ func (all *subjects) document() (*ast.Term, error) {
 		entry("previousIndex", previousIndex),
 		entry("shared", all.shared(all.Objects)),
 		entry("changes", all.changeList(all.Changes)),
-	), nil
+	), all.Snapshot), nil
 }
 
 func clusterFacts(cluster inventory.Cluster) *ast.Term {

@@ -116,6 +116,7 @@ func TestInputMatchesItsSchema(t *testing.T) {
 	in := app(t, named("a", "new"), named("a", "twice"), named("same", "x"))
 	in.Cluster = inventory.Cluster{Distro: "openstack", Nodes: 2, ComputeZones: []string{"a"}, VolumeZones: []string{"b"}, Controller: "flux"}
 	in.Context = read(t, widget)
+	in.Snapshot = inventory.Snapshot{Taken: true, APIs: []string{"v1"}, Listed: []string{"/Secret"}, Names: []string{"/Secret/a/b"}}
 	in.Previous = app(t, named("a", "old"), named("gone", "x"), named("same", "x")).Units
 
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(policies.InputSchema))
@@ -134,6 +135,7 @@ func TestInputMatchesItsSchema(t *testing.T) {
 		t.Error(err)
 	}
 	wantJSON(t, "7", probe(t, in, `count({o.ensemble.ref | some list in [input.objects, input.context, input.previous]; some o in list})`))
+	wantJSON(t, `{"apis": {"v1": true}, "listed": {"/Secret": true}, "names": {"/Secret/a/b": true}}`, probe(t, in, "input.snapshot"))
 }
 
 func TestQuantity(t *testing.T) {

@@ -80,6 +80,7 @@ type given struct {
 	}
 	Objects, Context, Previous []map[string]json.RawMessage
 	Printing                   bool
+	Snapshot                   *struct{ APIs, Listed, Names []string }
 }
 
 // testInput makes a real input of plain objects.
@@ -105,6 +106,9 @@ func testInput(args []*ast.Term) (*ast.Term, error) {
 	}
 	if enforced := arg.Cluster.OwnerReferencesEnforced; enforced != nil {
 		in.Cluster.OwnerReferencesEnforced = map[bool]inventory.Switch{true: inventory.Yes, false: inventory.No}[*enforced]
+	}
+	if saved := arg.Snapshot; saved != nil {
+		in.Snapshot = inventory.Snapshot{Taken: true, APIs: saved.APIs, Listed: saved.Listed, Names: saved.Names}
 	}
 	var context []inventory.Unit
 	if err := errors.Join(overlaysOf(arg.Objects, &in.Units), overlaysOf(arg.Previous, &in.Previous), overlaysOf(arg.Context, &context)); err != nil {

@@ -14,6 +14,8 @@ complete if _listed
 
 default _listed := false
 
+_listed if input.snapshot.listed["storage.k8s.io/StorageClass"]
+
 _listed if {
 	some item in input.context
 	item.kind == "StorageClass"
