@@ -66,3 +66,9 @@ func Stream(objects []Object) []byte {
 	}
 	return out
 }
+
+// A Copy is a Secret's value that a build copies elsewhere.
+type Copy struct {
+	By    Location // the replacement or var that reads it
+	Value string   // as it is copied, which may be in base64
+}

@@ -10,6 +10,9 @@ import (
 // Text returns a YAML or JSON file as UTF-8 with LF line ends and no byte order
 // mark. Lines keep their numbers. The result may share memory with data.
 func Text(data []byte) ([]byte, error) {
+	if err := CheckSmudged(data); err != nil {
+		return nil, err
+	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return nil, err

@@ -65,7 +65,7 @@ var rewordings = sync.OnceValue(func() (list []rewording) {
 		{`unknown anchor`, "an alias names an anchor of another document, which Kustomize cannot follow; repeat the value"},
 		{`missing (?:kind|metadata.name) in object|missing Resource metadata`, "an object is left without a kind or a name; restore them"},
 		{`unable to load builtin ` + name, "Kustomize has no builtin plugin $1; check the kind"},
-		{`external plugins disabled`, "this is not one of Kustomize's builtin plugins, and builds run no other programs; commit the plugin's output instead"},
+		{`external plugins disabled`, pluginRefusal},
 		{`must specify --enable-helm`, "a chart cannot be configured in a directory of generators; list it under helmCharts"},
 		{errUnvetted.Error(), "Kustomize cannot parse this inline YAML, or a plugin's path was changed by a patch; " +
 			"move the YAML to a file, or write the path in the plugin's own configuration"},

@@ -55,6 +55,7 @@ func (p *plan) vetFields(l *layer) error {
 		return p.addSources(l, at, &args.KvPairSources)
 	})
 	each(w, "secretGenerator", &spec.SecretGenerator, func(at site, args *types.SecretArgs) error {
+		defer p.markSecret(len(p.inputs))
 		return p.addSources(l, at, &args.KvPairSources)
 	})
 	if w.err == nil {

@@ -63,7 +63,10 @@ func (p *plan) addData(l *layer, at site, entry *string) error {
 	if err != nil {
 		return err
 	}
-	p.inputs = append(p.inputs, input{site: file.site, role: asData, text: file.data})
+	if err := manifest.CheckSmudged(file.data); err != nil {
+		return file.errorf("%v", err)
+	}
+	p.inputs = append(p.inputs, input{site: file.site, role: asData, text: file.data, key: key})
 	*entry = key + "=" + p.standIn(l, ref, file.data)
 	return p.spend(file.site, len(file.data))
 }
@@ -72,6 +75,9 @@ func (p *plan) addEnv(l *layer, at site, ref *string) error {
 	file, err := p.load(l, at, *ref)
 	if err != nil {
 		return err
+	}
+	if err := manifest.CheckSmudged(file.data); err != nil {
+		return file.errorf("%v", err)
 	}
 	// Kustomize copes with a UTF-8 mark and CRLF, and among other line ends a lone CR is data.
 	text := file.data

@@ -85,6 +85,9 @@ type input struct {
 	site // for a string, the line of its kustomization; else line 0
 	role role
 	text []byte
+
+	secret bool   // it generates a Secret
+	key    string // under which a generator stores the file
 }
 
 // A mount stands for a reference that Kustomize cannot follow as written.

@@ -34,6 +34,7 @@ type Result struct {
 	Objects  []manifest.Object // in Kustomize's order
 	Notes    []string          // deprecations and the like, each naming its file
 	Volatile bool              // holds remote or Helm content, so it must not be cached
+	Copied   []manifest.Copy   // out of Secrets, which Objects may lack
 }
 
 // turn guards Kustomize's globals, and ours that mirror them.
@@ -68,7 +69,7 @@ func Build(ctx context.Context, fsys fs.FS, overlay string, opts Options) (*Resu
 	for _, line := range logged {
 		p.note(top.site, line)
 	}
-	return &Result{Objects: objects, Notes: p.notes, Volatile: p.volatile}, nil
+	return &Result{Objects: objects, Notes: p.notes, Volatile: p.volatile, Copied: copiedSecrets(p.inputs)}, nil
 }
 
 // KustomizationIn returns the path of the kustomization file in dir, if any.
