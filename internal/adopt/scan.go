@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
@@ -48,7 +49,7 @@ func scan(fsys fs.FS, ignoredBy ignoreRules) (*layout, error) {
 			return fs.SkipDir
 		case !entry.IsDir():
 			return nil
-		case entry.Name() == ".git":
+		case source.IsGitDir(entry.Name()):
 			return fs.SkipDir
 		}
 		if reason := foreign(fsys, dir); reason != none {

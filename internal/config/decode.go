@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -101,7 +102,7 @@ func (d *decoder) path(node *yaml.Node, what string) string {
 		d.fail(node, "%s must use / between directories", what)
 	case path.IsAbs(clean) || parts[0] == ".." || len(parts[0]) == 2 && parts[0][1] == ':':
 		d.fail(node, "%s must be a relative path that does not lead outside: %q", what, node.Value)
-	case slices.ContainsFunc(parts, func(part string) bool { return strings.EqualFold(part, ".git") }):
+	case slices.ContainsFunc(parts, source.IsGitDir):
 		d.fail(node, "%s may not lie in .git", what)
 	}
 	return clean

@@ -1,33 +1,56 @@
 package source
 
 import (
+	"errors"
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/ensemblectl/ensemblectl/internal/gitfs"
 )
 
-// edited lays proposed files over a store, so that a repair can be tried unwritten.
+// Edit lays files over a store, so that a change can be built without being
+// written. Their names must hold no links. Missing directories are added.
+func Edit(store Store, files map[string][]byte) Store {
+	e := edited{Store: store, files: files, added: map[string]bool{}, children: map[string][]string{}}
+	for name := range files {
+		dir := "."
+		for part := range strings.SplitSeq(name, "/") {
+			e.children[dir] = append(e.children[dir], part)
+			dir = Join(dir, part)
+			if _, err := e.Type(dir); errors.Is(err, fs.ErrNotExist) {
+				e.added[dir] = true
+			}
+		}
+	}
+	return e
+}
+
 type edited struct {
 	Store
-	files map[string][]byte
+	files    map[string][]byte
+	added    map[string]bool     // directories that the store lacks
+	children map[string][]string // by directory, the names that lead to the files
 }
 
 func (e edited) Type(name string) (fs.FileMode, error) {
-	if _, ok := e.files[name]; ok {
+	switch _, isFile := e.files[name]; {
+	case isFile:
 		return 0, nil
+	case e.added[name]:
+		return fs.ModeDir, nil
+	case e.added[path.Dir(name)]:
+		return 0, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
 	}
 	return e.Store.Type(name)
 }
 
-func (e edited) Names(dir string) ([]string, error) {
-	names, err := e.Store.Names(dir)
-	for name := range e.files {
-		if path.Dir(name) == dir {
-			names = append(names, path.Base(name))
-		}
+func (e edited) Names(dir string) (names []string, err error) {
+	if !e.added[dir] {
+		names, err = e.Store.Names(dir)
 	}
+	names = slices.Concat(names, e.children[dir])
 	slices.Sort(names)
 	return slices.Compact(names), err
 }

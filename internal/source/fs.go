@@ -2,10 +2,12 @@ package source
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -14,17 +16,31 @@ type FS struct {
 	Store Store
 }
 
+// Why a path cannot be followed or read.
 var (
-	errOutside  = errors.New("a symbolic link leads outside the root; use a relative link that stays inside it")
-	errGit      = errors.New("files in .git are never read")
-	errLinkLoop = errors.New("too many symbolic links; check for a loop")
+	ErrOutside      = errors.New("a symbolic link leads outside the root; use a relative link that stays inside it")
+	ErrAbsoluteLink = fmt.Errorf("%w", ErrOutside) // counts as outside, wherever it leads
+	ErrNotRegular   = errors.New("is not a regular file; replace it with one")
+	ErrGitDir       = errors.New("files in .git are never read")
+	ErrLinkLoop     = errors.New("too many symbolic links; check for a loop")
 )
 
+// maxLinks is Linux's limit on the symbolic links in one path.
 const maxLinks = 40
 
-// IsGitDir reports whether a name is one that a disk may take for ".git".
+// IsGitDir reports whether a name is one that a disk may take for ".git". It
+// knows the spellings of NTFS and HFS+, as Git does (path.c, is_ntfs_dotgit;
+// utf8.c, is_hfs_dotgit).
 func IsGitDir(name string) bool {
-	return strings.EqualFold(strings.TrimRight(name, ". "), ".git") || strings.EqualFold(name, "git~1")
+	name = strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return r
+	}, name)
+	name, _, _ = strings.Cut(name, ":")
+	name = strings.TrimRight(name, ". ")
+	return strings.EqualFold(name, ".git") || strings.EqualFold(name, "git~1")
 }
 
 // Resolve returns the store's name and type for a path, with every link followed.
@@ -51,12 +67,12 @@ func (f FS) resolve(name string, followLast bool) (at string, mode fs.FileMode, 
 		case part == "" || part == ".":
 			continue
 		case part == ".." && at == ".":
-			return fail(errOutside)
+			return fail(ErrOutside)
 		case part == "..":
 			at = path.Dir(at)
 			continue
 		case IsGitDir(part):
-			return fail(errGit)
+			return fail(ErrGitDir)
 		case strings.ContainsRune(part, filepath.Separator):
 			return fail(fs.ErrInvalid)
 		}
@@ -72,9 +88,9 @@ func (f FS) resolve(name string, followLast bool) (at string, mode fs.FileMode, 
 		if links++; err != nil {
 			return "", 0, err
 		} else if links > maxLinks {
-			return fail(errLinkLoop)
-		} else if path.IsAbs(string(target)) || filepath.IsAbs(string(target)) {
-			return fail(errOutside)
+			return fail(ErrLinkLoop)
+		} else if path.IsAbs(string(target)) || filepath.VolumeName(string(target)) != "" {
+			return fail(ErrAbsoluteLink)
 		}
 		rest, mode = string(target)+"/"+rest, fs.ModeDir
 	}

@@ -25,7 +25,7 @@ type Spec struct {
 	Root   string            // absolute
 	Git    bool              // read text as Git stores it, whatever line ends the checkout has
 	Staged bool              // read the index
-	Edits  map[string][]byte // files laid over the rest, in directories that exist
+	Edits  map[string][]byte // files laid over the rest
 }
 
 // Open returns the files that a spec names, and a function that releases them.
@@ -50,7 +50,7 @@ func Open(ctx context.Context, spec Spec) (store Store, release func(), err erro
 		store, release = workTree, workTree.dirs.close
 	}
 	if len(spec.Edits) > 0 {
-		store = edited{store, spec.Edits}
+		store = Edit(store, spec.Edits)
 	}
 	return store, release, nil
 }

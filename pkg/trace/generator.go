@@ -38,7 +38,7 @@ func (s scope) generator(entry *yaml.Node) {
 		envs = append(envs, env)
 	}
 	for _, env := range envs {
-		if in, ok := readSource(s.fsys, s.dir, env.Value); ok {
+		if in, ok := readYAML(s.fsys, s.dir, env.Value); ok {
 			for line := range strings.Lines(in.text) {
 				key, _, _ := strings.Cut(strings.TrimSpace(line), "=")
 				writes(env, key)

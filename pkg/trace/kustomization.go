@@ -12,18 +12,18 @@ import (
 // step's paths start from.
 type scope struct {
 	*marker
-	in  *source
+	in  *yamlText
 	dir string
 }
 
 // kustomization marks the one in dir and all that it names, in the order in
 // which Kustomize applies them. Its resource files go to markFile.
-func (m *marker) kustomization(dir string, markFile func(*source)) {
+func (m *marker) kustomization(dir string, markFile func(*yamlText)) {
 	file, ok := render.KustomizationIn(m.fsys, dir)
 	if !ok {
 		return
 	}
-	in, ok := readSource(m.fsys, ".", file)
+	in, ok := readYAML(m.fsys, ".", file)
 	if !ok {
 		return
 	}
@@ -55,19 +55,19 @@ func (m *marker) kustomization(dir string, markFile func(*source)) {
 	s.transformers(k)
 	s.plugins(items(k, "transformers"))
 	m.hasVars = m.hasVars || len(items(k, "vars")) > 0
-	m.files.write(file, encode(k))
+	m.edits[file] = []byte(encode(k))
 }
 
 // follow marks the local file or directory that an entry names, if there is one.
-func (s scope) follow(entry *yaml.Node, markFile func(*source)) bool {
-	target, info := lookUp(s.fsys, s.dir, entry.Value)
-	if info == nil || s.visited[target] {
-		return info != nil
+func (s scope) follow(entry *yaml.Node, markFile func(*yamlText)) bool {
+	target, mode, err := s.fsys.Resolve(path.Join(s.dir, entry.Value))
+	if err != nil || s.visited[target] {
+		return err == nil
 	}
 	s.visited[target] = true
-	if info.IsDir() {
+	if mode.IsDir() {
 		s.kustomization(target, markFile)
-	} else if in, ok := readSource(s.fsys, ".", target); ok {
+	} else if in, ok := readYAML(s.fsys, ".", target); ok {
 		markFile(in)
 	}
 	return true
@@ -79,8 +79,7 @@ func (s scope) follow(entry *yaml.Node, markFile func(*source)) bool {
 func (s scope) wrap(entry *yaml.Node, content entries) *yaml.Node {
 	marker := s.site(s.in, entry, nil).marker()
 	content["labels"] = list(stamp(selfKey, marker))
-	s.files.mkdir(path.Join(s.dir, marker))
-	s.files.write(path.Join(s.dir, marker, "kustomization.yaml"), encode(mapping(content)))
+	s.edits[path.Join(s.dir, marker, "kustomization.yaml")] = []byte(encode(mapping(content)))
 	return text(marker)
 }
 
@@ -106,7 +105,7 @@ func (s scope) helmCharts(k *yaml.Node) {
 	}
 	// A wrapper lies one directory down.
 	raise := func(name *yaml.Node) []*yaml.Node {
-		if _, info := lookUp(s.fsys, s.dir, name.Value); info != nil {
+		if _, _, err := s.fsys.Resolve(path.Join(s.dir, name.Value)); err == nil {
 			name = text(path.Join("..", name.Value))
 		}
 		return []*yaml.Node{name}
@@ -130,7 +129,7 @@ func (s scope) helmCharts(k *yaml.Node) {
 // plugins marks the configurations that generators or transformers lists:
 // inline, in files, or built by a kustomization.
 func (s scope) plugins(listed []*yaml.Node) {
-	markAll := func(in *source) string {
+	markAll := func(in *yamlText) string {
 		documents := in.documents()
 		for _, config := range objectsIn(documents) {
 			scope{s.marker, in, s.dir}.plugin(config)
@@ -140,14 +139,14 @@ func (s scope) plugins(listed []*yaml.Node) {
 	for _, entry := range listed {
 		if holdsObjects(s.in, entry) {
 			*entry = *text(markAll(s.in.inline(expand(entry))))
-		} else if !s.follow(entry, func(in *source) { s.files.write(in.file, markAll(in)) }) {
+		} else if !s.follow(entry, func(in *yamlText) { s.edits[in.file] = []byte(markAll(in)) }) {
 			s.unseenStep(s.in, entry)
 		}
 	}
 }
 
 // holdsObjects tells inline YAML from a path, where an entry may be either.
-func holdsObjects(in *source, entry *yaml.Node) bool {
+func holdsObjects(in *yamlText, entry *yaml.Node) bool {
 	return len(objectsIn(in.inline(entry).documents())) > 0
 }
 

@@ -1,13 +1,14 @@
 package trace
 
 import (
-	"io/fs"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
-	"testing/fstest"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/ensemblectl/ensemblectl/internal/source"
 )
 
 // The keys that hold markers. A field's marker is under the field's own key
@@ -24,7 +25,7 @@ const (
 // A site is a place in the sources that writes a field.
 type site struct {
 	order int // sites are made in the order in which Kustomize applies them
-	in    *source
+	in    *yamlText
 	at    *yaml.Node
 	value *yaml.Node // what it writes; nil if it takes that from elsewhere
 	index int        // for a writer of a list's item that has no value
@@ -39,11 +40,11 @@ func (s *site) after(other *site) bool {
 
 // A marker makes the marked copy of an overlay's sources.
 type marker struct {
-	fsys     fs.FS
-	files    layer
-	keys     map[string]bool // the keys in the queries' paths; nothing else is marked
-	kinds    map[string]bool // the queried kinds; nil stands for all
-	cautious bool            // no marker may replace a value or add a replacement
+	fsys     source.FS
+	edits    map[string][]byte // the marked files, to lay over fsys
+	keys     map[string]bool   // the keys in the queries' paths; nothing else is marked
+	kinds    map[string]bool   // the queried kinds; nil stands for all
+	cautious bool              // no marker may replace a value or add a replacement
 
 	visited     map[string]bool
 	sites       []*site
@@ -52,7 +53,7 @@ type marker struct {
 	changesKind bool
 }
 
-func mark(fsys fs.FS, overlay string, queries []Query, cautious bool) *marker {
+func mark(fsys source.FS, overlay string, queries []Query, cautious bool) *marker {
 	keys, kinds := map[string]bool{}, map[string]bool{}
 	for _, query := range queries {
 		kinds[query.Object.Kind] = true
@@ -64,10 +65,10 @@ func mark(fsys fs.FS, overlay string, queries []Query, cautious bool) *marker {
 	}
 	walk := func(kinds map[string]bool) *marker {
 		m := &marker{
-			fsys: fsys, files: layer{fsys, fstest.MapFS{}},
+			fsys: fsys, edits: map[string][]byte{},
 			keys: keys, kinds: kinds, cautious: cautious, visited: map[string]bool{},
 		}
-		if dir, info := lookUp(fsys, overlay, "."); info != nil {
+		if dir, _, err := fsys.Resolve(path.Clean(overlay)); err == nil {
 			m.kustomization(dir, m.resourceFile)
 		}
 		return m
@@ -78,7 +79,7 @@ func mark(fsys fs.FS, overlay string, queries []Query, cautious bool) *marker {
 	return walk(nil)
 }
 
-func (m *marker) site(in *source, at, value *yaml.Node) *site {
+func (m *marker) site(in *yamlText, at, value *yaml.Node) *site {
 	s := &site{order: len(m.sites), in: in, at: at, value: value}
 	m.sites = append(m.sites, s)
 	return s
@@ -86,19 +87,19 @@ func (m *marker) site(in *source, at, value *yaml.Node) *site {
 
 // fieldSite makes the site of a key and its value: at a scalar, if it has any
 // text, and otherwise at the key.
-func (m *marker) fieldSite(in *source, key, value *yaml.Node) *site {
+func (m *marker) fieldSite(in *yamlText, key, value *yaml.Node) *site {
 	if value.Kind == yaml.ScalarNode && (value.Value != "" || value.Style != 0) {
 		return m.site(in, value, value)
 	}
 	return m.site(in, key, value)
 }
 
-func (m *marker) unseenStep(in *source, at *yaml.Node) {
+func (m *marker) unseenStep(in *yamlText, at *yaml.Node) {
 	m.unseen = append(m.unseen, m.site(in, at, nil))
 }
 
 // resourceFile marks the objects of the queried kinds in a file.
-func (m *marker) resourceFile(in *source) {
+func (m *marker) resourceFile(in *yamlText) {
 	mentioned := m.kinds == nil
 	for kind := range m.kinds {
 		mentioned = mentioned || strings.Contains(in.text, kind)
@@ -113,12 +114,12 @@ func (m *marker) resourceFile(in *source) {
 		}
 	}
 	if len(m.sites) > before {
-		m.files.write(in.file, encode(documents...))
+		m.edits[in.file] = []byte(encode(documents...))
 	}
 }
 
 // item marks a value that has no key: an object, or an item of a list.
-func (m *marker) item(in *source, node *yaml.Node, merging bool) {
+func (m *marker) item(in *yamlText, node *yaml.Node, merging bool) {
 	// A marker would turn an empty map or a bare directive into something else.
 	holdsData := false
 	for i := 0; isMap(node) && i < len(node.Content); i += 2 {
@@ -132,7 +133,7 @@ func (m *marker) item(in *source, node *yaml.Node, merging bool) {
 
 // inside marks the fields of interest in a value, at any depth. In a merge
 // patch, a null deletes the marker with its field.
-func (m *marker) inside(in *source, node *yaml.Node, merging bool) {
+func (m *marker) inside(in *yamlText, node *yaml.Node, merging bool) {
 	if node == nil {
 		return
 	}
@@ -160,7 +161,7 @@ func (m *marker) inside(in *source, node *yaml.Node, merging bool) {
 // below is inside for a value that no query leads through. Its fields are
 // marked all the same: a step may move them, and the label transformer lets
 // fields that it creates share one value, which their markers must mirror.
-func (m *marker) below(in *source, node *yaml.Node, merging bool) {
+func (m *marker) below(in *yamlText, node *yaml.Node, merging bool) {
 	if node.Kind != yaml.SequenceNode {
 		m.inside(in, node, merging)
 		return

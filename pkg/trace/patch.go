@@ -10,7 +10,7 @@ import (
 // patch marks an entry that has a path or an inline text. The marked patch
 // goes inline, since its file may serve other entries too.
 func (s scope) patch(entry *yaml.Node, inlineKey string) {
-	in, ok := readSource(s.fsys, s.dir, getText(entry, "path"))
+	in, ok := readYAML(s.fsys, s.dir, getText(entry, "path"))
 	if getText(entry, inlineKey) != "" {
 		in, ok = s.in.inline(get(entry, inlineKey)), true
 	}
@@ -26,7 +26,7 @@ func (s scope) patch(entry *yaml.Node, inlineKey string) {
 func (s scope) legacyPatch(entry *yaml.Node) []*yaml.Node {
 	in, ok := s.in.inline(entry), true
 	if !holdsObjects(s.in, entry) {
-		in, ok = readSource(s.fsys, s.dir, entry.Value)
+		in, ok = readYAML(s.fsys, s.dir, entry.Value)
 	}
 	if !ok {
 		s.unseenStep(s.in, entry)
@@ -37,7 +37,7 @@ func (s scope) legacyPatch(entry *yaml.Node) []*yaml.Node {
 }
 
 // patchText returns a patch of either kind with markers, or "" if it is empty.
-func (m *marker) patchText(in *source, options *yaml.Node) string {
+func (m *marker) patchText(in *yamlText, options *yaml.Node) string {
 	documents := in.documents()
 	if len(documents) == 0 {
 		return ""
@@ -55,7 +55,7 @@ func (m *marker) patchText(in *source, options *yaml.Node) string {
 	return encode(documents...)
 }
 
-func (m *marker) mergePatch(in *source, patch, options *yaml.Node) {
+func (m *marker) mergePatch(in *yamlText, patch, options *yaml.Node) {
 	if getText(patch, "$patch") == "replace" {
 		m.item(in, patch, true)
 	} else {
@@ -78,7 +78,7 @@ var unescapePointer = strings.NewReplacer("~1", "/", "~0", "~")
 
 // operation returns the JSON patch operations that do what one does, and also
 // leave its marker.
-func (m *marker) operation(in *source, operation *yaml.Node) []*yaml.Node {
+func (m *marker) operation(in *yamlText, operation *yaml.Node) []*yaml.Node {
 	add := func(pointer, marker string) *yaml.Node {
 		return mapping(entries{"op": text("add"), "path": text(pointer), "value": text(marker)})
 	}

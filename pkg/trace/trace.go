@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
@@ -53,8 +54,8 @@ func Locate(ctx context.Context, fsys fs.FS, overlay string, opts render.Options
 	// Markers that stand in for values can break a build that computes with
 	// those values. The second attempt does without them.
 	for _, cautious := range []bool{false, true} {
-		m := mark(fsys, overlay, queries, cautious)
-		result, err := render.Build(ctx, m.files, overlay, opts)
+		m := mark(source.Confine(fsys), overlay, queries, cautious)
+		result, err := render.Build(ctx, source.FS{Store: source.Edit(m.fsys.Store, m.edits)}, overlay, opts)
 		if err != nil {
 			continue
 		}

@@ -94,9 +94,9 @@ type countingFS struct {
 	reads map[string]int
 }
 
-func (c countingFS) ReadFile(name string) ([]byte, error) {
+func (c countingFS) Open(name string) (fs.File, error) {
 	c.reads[name]++
-	return fs.ReadFile(c.MapFS, name)
+	return c.MapFS.Open(name)
 }
 
 func TestManyQueriesShareOneBuild(t *testing.T) {

@@ -67,7 +67,7 @@ func (s scope) replacements(config *yaml.Node) {
 	rewrite(config, "replacements", func(entry *yaml.Node) (marked []*yaml.Node) {
 		in, listed := s.in, []*yaml.Node{entry}
 		if name := getText(entry, "path"); name != "" {
-			file, ok := readSource(s.fsys, s.dir, name)
+			file, ok := readYAML(s.fsys, s.dir, name)
 			if !ok {
 				s.unseenStep(s.in, entry)
 				return listed
@@ -85,7 +85,7 @@ func (s scope) replacements(config *yaml.Node) {
 }
 
 // targetMarkers returns one replacement for each field path of interest.
-func (m *marker) targetMarkers(in *source, target *yaml.Node) (replacements []*yaml.Node) {
+func (m *marker) targetMarkers(in *yamlText, target *yaml.Node) (replacements []*yaml.Node) {
 	if m.cautious {
 		return nil
 	}
