@@ -14,6 +14,7 @@ type Error struct {
 	File  string
 	Line  int // 0 if the cause is the whole file
 	Cause string
+	Err   error // the typed error that Cause tells of, if there is one
 }
 
 func (e *Error) Error() string {
@@ -22,6 +23,8 @@ func (e *Error) Error() string {
 	}
 	return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Cause)
 }
+
+func (e *Error) Unwrap() error { return e.Err }
 
 var parserMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 

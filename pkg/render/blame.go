@@ -11,6 +11,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -69,7 +70,7 @@ func (p *plan) runFirst(steps int) error {
 	return err
 }
 
-var recursion = pattern(`recursed accumulation of path '([^']*)'`)
+var recursion = lazyregexp.New(`recursed accumulation of path '([^']*)'`)
 
 func (p *plan) layerNamedIn(err error) *layer {
 	for _, match := range slices.Backward(recursion().FindAllStringSubmatch(err.Error(), -1)) {
@@ -82,7 +83,7 @@ func (p *plan) layerNamedIn(err error) *layer {
 	return p.layers[0]
 }
 
-var unwritable = pattern(`json: unsupported (type|value)|yaml: cannot decode`)
+var unwritable = lazyregexp.New(`json: unsupported (type|value)|yaml: cannot decode`)
 
 // findUnwritable finds the key or value that has no form in JSON. Only a failure
 // starts the search, because a patch may well remove such a thing.

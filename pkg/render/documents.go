@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -111,12 +112,12 @@ func (in input) onlyDocument(documents []*yaml.Node) ([]byte, error) {
 }
 
 var (
-	jsonEscape     = pattern(`\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|.)`)
-	leadingMarkers = pattern(`\A(?:(?:---|\.\.\.|%YAML .*|null|~)?[ \t]*(?:#.*)?\n)*`)
-	endMarker      = pattern(`(?m)^\.\.\.([ \t]|$)`)
-	directive      = pattern(`(?m)^%YAML .*\n((?:[ \t]*(?:#.*)?\n)*---)`)
-	crowdedMarker  = pattern(`(?m)^---[ \t]+([^#\s])`)
-	hiddenMarker   = pattern(`[\x{85}\x{2028}\x{2029}](?:---|\.\.\.)[\s\x{85}\x{2028}\x{2029}]|(?m)^(?:---|\.\.\.).*[\x{85}\x{2028}\x{2029}]`)
+	jsonEscape     = lazyregexp.New(`\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|.)`)
+	leadingMarkers = lazyregexp.New(`\A(?:(?:---|\.\.\.|%YAML .*|null|~)?[ \t]*(?:#.*)?\n)*`)
+	endMarker      = lazyregexp.New(`(?m)^\.\.\.([ \t]|$)`)
+	directive      = lazyregexp.New(`(?m)^%YAML .*\n((?:[ \t]*(?:#.*)?\n)*---)`)
+	crowdedMarker  = lazyregexp.New(`(?m)^---[ \t]+([^#\s])`)
+	hiddenMarker   = lazyregexp.New(`[\x{85}\x{2028}\x{2029}](?:---|\.\.\.)[\s\x{85}\x{2028}\x{2029}]|(?m)^(?:---|\.\.\.).*[\x{85}\x{2028}\x{2029}]`)
 )
 
 // separate leaves a bare "---" between documents. Kustomize splits a file at

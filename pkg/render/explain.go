@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 )
 
 // A rewording replaces one of Kustomize's errors, which are only text, and often
@@ -77,13 +79,13 @@ var rewordings = sync.OnceValue(func() (list []rewording) {
 })
 
 var (
-	escapes    = pattern(`\\+(["n])`)
-	configDump = pattern("(?s)trouble configuring builtin \\w+ with config: `.*\n`: ")
-	prefixes   = pattern(`accumulation err='accumulating resources from '[^']*': file does not exist': |accumulation err='|` +
+	escapes    = lazyregexp.New(`\\+(["n])`)
+	configDump = lazyregexp.New("(?s)trouble configuring builtin \\w+ with config: `.*\n`: ")
+	prefixes   = lazyregexp.New(`accumulation err='accumulating resources from '[^']*': file does not exist': |accumulation err='|` +
 		`(?:accumulating|loading generator) \w+: |accumulateDirectory: "|(?:recursed|accumulating|merging) [a-z ]+ '[^']*': |` +
 		`merging from generator .*?\}: |plugin \S+ fails configuration: |failed to load generator: |` +
 		`error unmarshaling JSON: |while decoding JSON: |json: `)
-	kustomizeID = pattern(`([\w\[\]]+)\.[\w\[\]]+\.[\w.\[\]-]+/(\S+)\.([\w\[\]{}$-]+)`)
+	kustomizeID = lazyregexp.New(`([\w\[\]]+)\.[\w\[\]]+\.[\w.\[\]-]+/(\S+)\.([\w\[\]{}$-]+)`)
 )
 
 // explain gives the cause of a failed build, and no value from the sources.

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
+	"github.com/ensemblectl/ensemblectl/pkg/fetch/fetchtest"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -48,16 +48,7 @@ func configMap(name string) string {
 	return "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: " + name + "\n"
 }
 
-func (f files) fs() fstest.MapFS {
-	fsys := fstest.MapFS{}
-	for name, text := range f {
-		fsys[name] = &fstest.MapFile{Data: []byte(text)}
-		if target, ok := strings.CutPrefix(text, "-> "); ok {
-			fsys[name] = &fstest.MapFile{Data: []byte(target), Mode: fs.ModeSymlink}
-		}
-	}
-	return fsys
-}
+func (f files) fs() fstest.MapFS { return fetchtest.FS(f) }
 
 func (f files) onDisk(tb testing.TB) string {
 	tb.Helper()

@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -54,7 +55,7 @@ func (p *plan) addData(l *layer, at site, entry *string) error {
 		return at.errorf("an entry of this generator's files is not PATH or KEY=PATH; correct it")
 	}
 	// What follows "=" may be a literal's value, listed under files by mistake.
-	if named && !isHTTP(ref) && !strings.Contains(ref, "://") {
+	if named && !fetch.IsHTTP(ref) && !strings.Contains(ref, "://") {
 		if _, err := l.tree.find(l.dir, ref); err != nil {
 			return at.errorf("the file for the key %s %v", displayRef(key), err)
 		}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -18,6 +16,7 @@ import (
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 	k8syaml "sigs.k8s.io/yaml"
 
+	"github.com/ensemblectl/ensemblectl/pkg/helm"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -60,18 +59,18 @@ func (p *plan) addChartPlugin(l *layer, at site, config *yaml.Node) error {
 }
 
 func (p *plan) addRelease(l *layer, at site, r release) error {
-	switch _, err := exec.LookPath("helm"); {
+	switch err := helm.CheckInstalled(); {
 	case !p.opts.Helm:
-		return at.errorf("a Helm chart needs the helm program, which builds run only if allowed; add to ensemble.yaml:\n  helm: true")
+		return at.errorf("%w", &HelmNotAllowedError{Chart: r.Name})
 	case err != nil:
-		return at.errorf("a Helm chart needs the helm program, which is not on PATH; install Helm 3 or 4")
+		return at.errorf("%w", err)
 	case r.Name == "" || strings.HasPrefix(r.Name, "-") || strings.HasPrefix(r.ReleaseName, "-"):
 		return at.errorf("a chart needs a name, and neither that nor its releaseName may start with a dash")
 	}
 	p.volatile = true
 	output, err := p.inflate(l, at, r)
 	if _, placed := errors.AsType[*manifest.Error](err); err != nil && !placed {
-		return at.errorf("chart %s: %v", r.Name, err)
+		return at.errorf("chart %s: %w", r.Name, err)
 	} else if err != nil {
 		return err
 	}
@@ -107,78 +106,51 @@ func (p *plan) mountOutput(l *layer, text []byte) {
 
 // inflate runs `helm template` on a copy of the chart.
 func (p *plan) inflate(l *layer, at site, r release) ([]byte, error) {
-	dir, err := p.scratch.newDir()
+	chart, err := p.loadChart(l, at, r)
 	if err != nil {
 		return nil, err
 	}
-	helm := program{name: "helm", dir: dir.Name(), env: helmEnv(dir.Name())}
-	files, err := p.loadChart(l, at, r, helm)
+	values, err := p.loadValues(l, at, r, chart["values.yaml"])
 	if err != nil {
 		return nil, err
 	}
-	values, err := p.loadValues(l, at, r, files["values.yaml"])
-	if err != nil {
-		return nil, err
+	output, err := helm.Template(p.ctx, p.client, chart, r.HelmChart, values)
+	if failed, ok := errors.AsType[*helm.Error](err); ok {
+		return nil, fmt.Errorf("%w: %s; correct the chart or its values", failed, p.redact(failed.Cause))
 	}
-	chart := r.HelmChart
-	chart.Name, chart.Debug, chart.ValuesFile, chart.AdditionalValuesFiles = "chart", false, "", nil
-	for name, content := range files {
-		if err := writeFile(dir, path.Join(chart.Name, name), content); err != nil {
-			return nil, err
-		}
-	}
-	for i, content := range values {
-		name := fmt.Sprintf("values-%d.yaml", i)
-		chart.AdditionalValuesFiles = append(chart.AdditionalValuesFiles, name)
-		if err := writeFile(dir, name, content); err != nil {
-			return nil, err
-		}
-	}
-	args := chart.AsHelmArgs(dir.Name())
-	if files.schemaRefersOutside(0) {
-		args = append(args, "--skip-schema-validation")
+	if output.SchemaSkipped {
 		p.note(at, "the values of chart "+r.Name+" are not validated: its schema refers to files that Helm would fetch")
 	}
-	return p.runHelm(helm, args...)
+	return output.YAML, err
 }
 
-func writeFile(dir *os.Root, name string, content []byte) error {
-	if err := dir.MkdirAll(path.Dir(name), 0o700); err != nil {
-		return err
+// loadChart reads the chart where Kustomize looks for it, or else pulls it.
+func (p *plan) loadChart(l *layer, at site, r release) (helm.Chart, error) {
+	home := cmp.Or(r.ChartHome, types.HelmDefaultHome)
+	if r.Version != "" && r.Repo != "" {
+		home = path.Join(home, r.Name+"-"+r.Version)
 	}
-	return dir.WriteFile(name, content, 0o600)
-}
-
-// helmEnv keeps the user's plugins and current namespace out of the output.
-func helmEnv(dir string) []string {
-	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(variable, "HELM_") && !strings.HasPrefix(variable, "HELM_REGISTRY_CONFIG=")
-	})
-	return append(env, "HELM_CONFIG_HOME="+dir, "HELM_CACHE_HOME="+dir, "HELM_DATA_HOME="+dir,
-		"HELM_NAMESPACE=default", "KUBECONFIG="+filepath.Join(dir, "no-kubeconfig"))
-}
-
-var (
-	helmCause     = pattern(`(?s)Error: (.*?)(\n+Use --debug.*)?$`)
-	templatePlace = pattern(`(?s)^.*?([\w./-]+/templates/[\w./-]+(?::\d+)?)(?::\d+)?\)?:?(.*)$`)
-	helmNoise     = pattern(`executing "[^"]*" at <.*>:|error converting YAML to JSON: |\s+- at '([^']*)'`)
-)
-
-func (p *plan) runHelm(helm program, args ...string) ([]byte, error) {
-	ctx, cancel := p.fetchContext()
-	defer cancel()
-	out, err := helm.run(ctx, args...)
-	failed, ok := errors.AsType[*exitError](err)
-	if !ok {
-		return out, err
+	ref := path.Join(home, r.Name)
+	dir, err := l.tree.find(l.dir, ref)
+	switch {
+	case errors.Is(err, errMissing) && r.Repo != "":
+		archive, err := helm.Pull(p.ctx, p.client, helm.Reference{Repo: r.Repo, Name: r.Name, Version: r.Version, Devel: r.Devel})
+		if err != nil {
+			return nil, err
+		}
+		return helm.Unpack(archive)
+	case errors.Is(err, errMissing), err == nil && !dir.mode.IsDir():
+		return nil, at.errorf("no chart is in %s; put it there, or name its repo", ref)
+	case err != nil:
+		return nil, at.errorf("%s %v", ref, err)
 	}
-	cause, place := strings.ReplaceAll(failed.stderr, helm.dir+string(filepath.Separator), ""), ""
-	if parts := helmCause().FindStringSubmatch(cause); parts != nil {
-		cause = parts[1]
+	chart, err := l.tree.readChart(dir)
+	if err != nil {
+		return nil, err
 	}
-	if parts := templatePlace().FindStringSubmatch(cause); parts != nil {
-		place, cause = " in "+parts[1], parts[2]
+	size := 0
+	for _, content := range chart {
+		size += len(content)
 	}
-	cause = strings.Join(strings.Fields(helmNoise().ReplaceAllString(displayURL(cause), " $1")), " ")
-	return nil, fmt.Errorf("helm %s failed%s: %s; correct the chart or its values", args[0], place, p.redact(cause))
+	return chart, p.spend(at, size)
 }

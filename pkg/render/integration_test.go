@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ensemblectl/ensemblectl/pkg/fetch/fetchtest"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -110,14 +111,14 @@ func TestPulledChartsMatchTheCommand(t *testing.T) {
 	content := files{}
 	var urls []string
 	for _, version := range []string{"1.0.0", "1.1.0", "2.0.0", "3.0.0-rc1"} {
-		content["acme/charts/web-"+version+".tgz"], urls = pack(t, chart(version)), append(urls, version, "web-"+version+".tgz")
+		content["acme/charts/web-"+version+".tgz"], urls = fetchtest.Archive(t, "web", chart(version)), append(urls, version, "web-"+version+".tgz")
 	}
 	content["acme/charts/index.yaml"] = index(urls...)
-	s := serve(t, content)
+	s := fetchtest.Serve(t, content)
 	for _, version := range []string{"version: 1.0.0", "version: ^1", "releaseName: newest", "devel: true"} {
 		t.Run(version, func(t *testing.T) {
-			f := files{top: "helmCharts: [{name: web, repo: '" + s.url + "/acme/charts', valuesInline: {a: inline}, " + version + "}]"}
-			matchesCommand(t, f, Options{Helm: true, Remote: s.allowed().Remote})
+			f := files{top: "helmCharts: [{name: web, repo: '" + s.URL + "/acme/charts', valuesInline: {a: inline}, " + version + "}]"}
+			matchesCommand(t, f, Options{Helm: true, Remote: allowed(s).Remote})
 		})
 	}
 }
@@ -132,7 +133,7 @@ func TestChartFromARegistryMatchesTheCommand(t *testing.T) {
 	const manifestType = "application/vnd.oci.image.manifest.v1+json"
 	blobs["1.0.0"] = fmt.Sprintf(`{"schemaVersion": 2, "config": %s, "layers": [%s]}`,
 		describe("application/vnd.cncf.helm.config.v1+json", `{"apiVersion": "v2", "name": "web", "version": "1.0.0"}`),
-		describe("application/vnd.cncf.helm.chart.content.v1.tar+gzip", pack(t, chart("1.0.0"))))
+		describe("application/vnd.cncf.helm.chart.content.v1.tar+gzip", fetchtest.Archive(t, "web", chart("1.0.0"))))
 	describe(manifestType, blobs["1.0.0"])
 	registry := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		content := blobs[path.Base(r.URL.Path)]
@@ -149,28 +150,28 @@ func TestChartFromARegistryMatchesTheCommand(t *testing.T) {
 }
 
 func TestHelmFetchesOnlyWhatIsAllowed(t *testing.T) {
-	other := serve(t, nil)
-	s := serve(t, files{"acme/index.yaml": index("1.0.0", other.url+"/evil/web.tgz", "2.0.0", "moved.tgz"), "acme/moved.tgz": "-> " + other.url + "/evil/web.tgz"})
-	opts := Options{Helm: true, Remote: s.allowed().Remote}
+	other := fetchtest.Serve(t, nil)
+	s := fetchtest.Serve(t, files{"acme/index.yaml": index("1.0.0", other.URL+"/evil/web.tgz", "2.0.0", "moved.tgz"), "acme/moved.tgz": "-> " + other.URL + "/evil/web.tgz"})
+	opts := Options{Helm: true, Remote: allowed(s).Remote}
 	for fields, want := range map[string]string{
-		"repo: '" + other.url + "/evil'":                                "is remote",
-		"repo: 'oci" + strings.TrimPrefix(other.url, "http") + "/evil'": `remote: ["oci://`,
-		"version: 1.0.0, repo: '" + s.url + "/acme'":                    "is remote",
-		"version: 2.0.0, repo: '" + s.url + "/acme'":                    "redirects",
-		"version: 3.0.0, repo: '" + s.url + "/acme'":                    "no such chart or version",
+		"repo: '" + other.URL + "/evil'":                                "is remote",
+		"repo: 'oci" + strings.TrimPrefix(other.URL, "http") + "/evil'": `remote: ["oci://`,
+		"version: 1.0.0, repo: '" + s.URL + "/acme'":                    "is remote",
+		"version: 2.0.0, repo: '" + s.URL + "/acme'":                    "redirects",
+		"version: 3.0.0, repo: '" + s.URL + "/acme'":                    "no such chart or version",
 	} {
 		files{top: "helmCharts: [{name: web, " + fields + "}]"}.fails(t, opts, top+":1: ", want)
 	}
-	files{top: "helmCharts: [{name: web, valuesFile: '" + other.url + "/a.yaml'}]"}.withChart(nil).fails(t, opts, "is remote")
+	files{top: "helmCharts: [{name: web, valuesFile: '" + other.URL + "/a.yaml'}]"}.withChart(nil).fails(t, opts, "is remote")
 
-	fetching := files{"Chart.yaml": "{apiVersion: v2, name: inner, version: 1.0.0}", "values.schema.json": `{"$ref": "` + other.url + `/schema.json"}`}
-	for _, changed := range []files{fetching, {"charts/inner.tgz": pack(t, fetching)}} {
+	fetching := files{"Chart.yaml": "{apiVersion: v2, name: inner, version: 1.0.0}", "values.schema.json": `{"$ref": "` + other.URL + `/schema.json"}`}
+	for _, changed := range []files{fetching, {"charts/inner.tgz": fetchtest.Archive(t, "web", fetching)}} {
 		notes := files{top: "helmCharts: [{name: web}]"}.withChart(changed).build(t, opts).Notes
 		if len(notes) != 1 || !strings.Contains(notes[0], "not validated") {
 			t.Errorf("notes: %q", notes)
 		}
 	}
-	if got := other.requests.Load(); got != 0 {
+	if got := other.Requests.Load(); got != 0 {
 		t.Errorf("the other server got %d requests", got)
 	}
 }

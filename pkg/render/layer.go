@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -67,7 +68,7 @@ func (p *plan) readKustomization(from site, l *layer) error {
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
 		found, err := l.tree.find(l.dir, name)
 		switch {
-		case errors.Is(err, errMissing), err == nil && found.info.IsDir():
+		case errors.Is(err, errMissing), err == nil && found.mode.IsDir():
 			continue
 		case err != nil:
 			return site{file: l.tree.display(path.Join(l.dir, name))}.errorf("%v", err)
@@ -106,9 +107,9 @@ func (p *plan) readKustomization(from site, l *layer) error {
 }
 
 var (
-	deprecation  = pattern(`'(\w+)' is deprecated. Please use '(\w+)'`)
-	unknownField = pattern(`unknown field "([^"]*)"`)
-	fieldName    = pattern(`^[A-Za-z][A-Za-z0-9]*$`)
+	deprecation  = lazyregexp.New(`'(\w+)' is deprecated. Please use '(\w+)'`)
+	unknownField = lazyregexp.New(`unknown field "([^"]*)"`)
+	fieldName    = lazyregexp.New(`^[A-Za-z][A-Za-z0-9]*$`)
 )
 
 func (l *layer) decode(text []byte) error {

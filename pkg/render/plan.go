@@ -2,8 +2,8 @@ package render
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strconv"
@@ -11,6 +11,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/resource"
 
+	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -29,16 +30,15 @@ const (
 
 // A plan is everything that one build reads, vetted and held in memory.
 type plan struct {
-	ctx     context.Context
-	opts    Options
-	scratch scratch
+	ctx    context.Context
+	opts   Options
+	client *fetch.Client
 
 	layers []*layer          // in the order in which Kustomize loads them
 	steps  []step            // in the order in which Kustomize takes them
 	files  map[string][]byte // by the path that Kustomize asks for
 	dirs   map[string]string // from that path to the real one
 	mounts []mount
-	clones map[repository]fs.FS
 
 	inputs     []input
 	numbers    numbers
@@ -52,7 +52,7 @@ type plan struct {
 func newPlan(ctx context.Context, opts Options) *plan {
 	return &plan{
 		ctx: ctx, opts: opts,
-		files: map[string][]byte{}, dirs: map[string]string{}, clones: map[repository]fs.FS{}, numbers: numbers{},
+		files: map[string][]byte{}, dirs: map[string]string{}, client: fetch.New(opts.Remote), numbers: numbers{},
 	}
 }
 
@@ -69,8 +69,10 @@ func (s site) String() string {
 	return s.file + ":" + strconv.Itoa(s.line)
 }
 
+// errorf places an error here. As with [fmt.Errorf], %w keeps a cause's type.
 func (s site) errorf(format string, args ...any) *manifest.Error {
-	return &manifest.Error{File: s.file, Line: s.line, Cause: fmt.Sprintf(format, args...)}
+	err := fmt.Errorf(format, args...)
+	return &manifest.Error{File: s.file, Line: s.line, Cause: err.Error(), Err: errors.Unwrap(err)}
 }
 
 // A step is one entry of a list in a kustomization, such as a resource or a patch.
@@ -130,7 +132,7 @@ func (p *plan) addOverlay(root *tree, overlay string) error {
 	if err != nil {
 		return at.errorf("%v", err)
 	}
-	if !dir.info.IsDir() {
+	if !dir.mode.IsDir() {
 		return at.errorf("is a file; name the directory that holds the kustomization")
 	}
 	return p.addLayer(at, &layer{tree: root, dir: dir.name})

@@ -29,7 +29,7 @@ func (p *plan) addPlugin(l *layer, at site, entry *string) error {
 	return err
 }
 
-func (p *plan) addPluginFile(l, owner *layer, ref *string, file source) error {
+func (p *plan) addPluginFile(l, owner *layer, ref *string, file loadedFile) error {
 	text, rewritten, err := p.vetPlugins(l, owner, file.site, file.data)
 	if err != nil {
 		return err

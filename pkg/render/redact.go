@@ -7,14 +7,15 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
 var (
-	word      = pattern(`[\pL\pN]+`)
-	quotedKey = pattern(`unknown field "(\w+)"`)
-	dumpStart = pattern("[\n\"`{\\[]|(^|[ :=])'")
-	plainWord = pattern(`^([a-z]*([A-Z][a-z]+)*|[A-Z]{1,5}|[0-9]{1,4})$`)
+	word      = lazyregexp.New(`[\pL\pN]+`)
+	quotedKey = lazyregexp.New(`unknown field "(\w+)"`)
+	dumpStart = lazyregexp.New("[\n\"`{\\[]|(^|[ :=])'")
+	plainWord = lazyregexp.New(`^([a-z]*([A-Z][a-z]+)*|[A-Z]{1,5}|[0-9]{1,4})$`)
 )
 
 // redact makes a message that we do not know safe to show. It ends where the

@@ -2,13 +2,14 @@ package render
 
 import (
 	"errors"
-	"net/url"
 	"path"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/resource"
+
+	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 )
 
 // A role is what a file is to the build. It decides how the file is vetted, and
@@ -27,21 +28,21 @@ const (
 	asData               // a generator's file: any bytes
 )
 
-// A source is a file that was read or downloaded.
-type source struct {
+// A loadedFile is a file that was read or downloaded.
+type loadedFile struct {
 	site
 	data    []byte
 	mounted string // the path that Kustomize will ask for; empty for a download
 }
 
 // load reads the file or URL that a layer names.
-func (p *plan) load(l *layer, at site, ref string) (source, error) {
-	if isHTTP(ref) {
+func (p *plan) load(l *layer, at site, ref string) (loadedFile, error) {
+	if fetch.IsHTTP(ref) {
 		data, err := p.download(ref)
 		if err != nil {
-			return source{}, at.errorf("%v", err)
+			return loadedFile{}, at.errorf("%w", err)
 		}
-		return source{site: site{file: displayURL(ref)}, data: data}, nil
+		return loadedFile{site: site{file: fetch.Display(ref)}, data: data}, nil
 	}
 	file, err := l.tree.find(l.dir, ref)
 	var data []byte
@@ -49,9 +50,14 @@ func (p *plan) load(l *layer, at site, ref string) (source, error) {
 		data, err = l.tree.read(file)
 	}
 	if err != nil {
-		return source{}, at.errorf("%s %v", displayRef(ref), err)
+		return loadedFile{}, at.errorf("%s %v", displayRef(ref), err)
 	}
-	return source{site: site{file: l.tree.display(file.written)}, data: data, mounted: path.Join(l.tree.mount, file.written)}, nil
+	return loadedFile{site: site{file: l.tree.display(file.written)}, data: data, mounted: path.Join(l.tree.mount, file.written)}, nil
+}
+
+func (p *plan) download(url string) ([]byte, error) {
+	p.volatile = true
+	return p.client.Download(p.ctx, url)
 }
 
 // addFile vets the file that ref names, and points ref at the vetted copy.
@@ -70,7 +76,7 @@ func (p *plan) addFile(l *layer, at site, r role, ref *string) error {
 
 // serve gives Kustomize the text under the file's own path where it can, since
 // that path shows in origin annotations.
-func (p *plan) serve(l *layer, ref *string, file source, text []byte) {
+func (p *plan) serve(l *layer, ref *string, file loadedFile, text []byte) {
 	if last := len(p.steps) - 1; last >= 0 && p.steps[last].source == "" {
 		p.steps[last].source = file.file
 	}
@@ -125,23 +131,23 @@ func (p *plan) addResource(l, owner *layer, at site, ref *string) error {
 
 // loadResource reads an entry if it is a file. If it may yet be a repository,
 // isFile is false, and err says why a download was not allowed to finish.
-func (p *plan) loadResource(l *layer, at site, ref string) (file source, isFile bool, err error) {
+func (p *plan) loadResource(l *layer, at site, ref string) (file loadedFile, isFile bool, err error) {
 	_, isRepository := parseRepository(ref)
-	if !isHTTP(ref) {
+	if !fetch.IsHTTP(ref) {
 		found, err := l.tree.find(l.dir, ref)
-		if err == nil && found.info.IsDir() || err != nil && isRepository {
-			return source{}, false, nil
+		if err == nil && found.mode.IsDir() || err != nil && isRepository {
+			return loadedFile{}, false, nil
 		}
-	} else if isRepository && !namesManifest(ref) {
+	} else if isRepository && !fetch.NamesFile(ref) {
 		if namesRepository(ref) {
-			return source{}, false, nil
+			return loadedFile{}, false, nil
 		}
 		// Like Kustomize, try it as a file first.
 		data, err := p.download(ref)
-		if _, refused := errors.AsType[*refusal](err); refused && p.allow(ref) == nil {
-			return source{}, false, at.errorf("%v", err)
+		if _, refused := errors.AsType[*fetch.NotAllowedError](err); refused && p.client.Allow(ref) == nil {
+			return loadedFile{}, false, at.errorf("%w", err)
 		}
-		return source{site: site{file: displayURL(ref)}, data: data}, err == nil && holdsObjects(data), nil
+		return loadedFile{site: site{file: fetch.Display(ref)}, data: data}, err == nil && holdsObjects(data), nil
 	}
 	file, err = p.load(l, at, ref)
 	return file, true, err
@@ -154,10 +160,11 @@ func (p *plan) addDirectory(at site, base *layer, ref *string) error {
 	dir, within := from.dir, *ref
 	repo, isRemote := parseRepository(*ref)
 	if isRemote {
-		files, err := p.clone(repo)
+		files, err := p.client.Clone(p.ctx, repo.Repository)
 		if err != nil {
-			return at.errorf("%v", err)
+			return at.errorf("%w", err)
 		}
+		p.volatile = true
 		top := p.addMount(mount{origin: func() *resource.Origin {
 			origin := base.origin()
 			if repo.dir != "" {
@@ -165,7 +172,7 @@ func (p *plan) addDirectory(at site, base *layer, ref *string) error {
 			}
 			return origin
 		}})
-		base.tree, dir, within = newTree(files, top, displayURL(repo.url), repo.ref), ".", repo.dir
+		base.tree, dir, within = newTree(files, top, fetch.Display(repo.URL), repo.Ref), ".", repo.dir
 	} else if slices.ContainsFunc(strings.Split(*ref, "/"), func(part string) bool { return part != ".." && strings.Contains(part, "..") }) {
 		return at.errorf("Kustomize refuses %s, since a name in it holds two dots; check the indentation, or rename the directory", displayRef(*ref))
 	}
@@ -175,7 +182,7 @@ func (p *plan) addDirectory(at site, base *layer, ref *string) error {
 		return at.errorf("this entry is empty; remove it")
 	case err != nil:
 		return at.errorf("%s %v", displayRef(*ref), err)
-	case !found.info.IsDir():
+	case !found.mode.IsDir():
 		return at.errorf("%s is a file; name a directory that holds a kustomization", displayRef(*ref))
 	}
 	base.dir = found.name
@@ -185,21 +192,12 @@ func (p *plan) addDirectory(at site, base *layer, ref *string) error {
 	return p.addBase(at, base, found.written)
 }
 
-// isHTTP is the test by which Kustomize downloads a file.
-func isHTTP(ref string) bool {
-	if !strings.Contains(ref, ":") {
-		return false
-	}
-	parsed, err := url.Parse(ref)
-	return err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https")
-}
-
 // displayRef gives a reference as messages show it. An entry that is no path at
 // all may be a literal or a patch that slipped into the wrong list.
 func displayRef(ref string) string {
 	switch {
 	case strings.Contains(ref, "://"):
-		return displayURL(ref)
+		return fetch.Display(ref)
 	case ref == "" || len(ref) > 300 || strings.ContainsAny(ref, "=\n{"), strings.Contains(ref, ": "):
 		return "this entry"
 	}

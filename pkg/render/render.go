@@ -44,14 +44,16 @@ var turn sync.Mutex
 // through fsys, and follows symbolic links itself, so fsys should implement
 // [fs.ReadLinkFS] if it has any.
 //
-// A fault in the sources is a [*manifest.Error]. No error quotes a value that
-// could be a Secret's. A build without objects is an error.
+// An error is a [*manifest.Error] that names the entry at fault. It may wrap a
+// [*HelmNotAllowedError], a [*PluginError] or one of package fetch's errors; if
+// not, the sources do not build. No error quotes a value that could be a
+// Secret's. A build without objects is an error.
 func Build(ctx context.Context, fsys fs.FS, overlay string, opts Options) (*Result, error) {
 	turn.Lock()
 	defer turn.Unlock()
 
 	p := newPlan(ctx, opts)
-	defer p.scratch.remove()
+	defer p.client.Close()
 	if err := p.addOverlay(newTree(fsys, rootMount, "", ""), overlay); err != nil {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)

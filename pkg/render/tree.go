@@ -4,42 +4,41 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
-	"unicode"
 
+	"github.com/ensemblectl/ensemblectl/internal/source"
+	"github.com/ensemblectl/ensemblectl/pkg/helm"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
-const maxLinks = 40
-
 // Each of these completes a sentence that starts with a path.
 var (
-	errMissing  = errors.New("does not exist; check the path")
-	errOutside  = errors.New("is outside the root, where builds cannot read; move it inside")
-	errAbsolute = errors.New("is an absolute path; write it relative to the kustomization")
-	errGitDir   = errors.New("is in .git, which builds cannot read; move it out")
-	errLinkLoop = errors.New("is a loop of symbolic links; repair the link")
-	errSpecial  = errors.New("is not a regular file; name a file")
-	errLFS      = errors.New("is stored in Git LFS, which is not fetched; copy it into this repository")
-	errTooLarge = fmt.Errorf("is larger than the limit of %d MiB; split the file", manifest.MaxFileSize>>20)
+	errMissing      = errors.New("does not exist; check the path")
+	errOutside      = errors.New("is outside the root, where builds cannot read; move it inside")
+	errAbsolute     = errors.New("is an absolute path; write it relative to the kustomization")
+	errGitDir       = errors.New("is in .git, which builds cannot read; move it out")
+	errLinkLoop     = errors.New("is a loop of symbolic links; repair the link")
+	errSpecial      = errors.New("is not a regular file; name a file")
+	errLFS          = errors.New("is stored in Git LFS, which is not fetched; copy it into this repository")
+	errAbsoluteLink = errors.New("is a link to an absolute path, which may be outside the root; make the link relative")
 )
 
 // A tree is a directory that reads cannot leave: the root, or a fetched repository.
 type tree struct {
-	fsys  fs.FS
+	files source.FS
 	mount string // where Kustomize sees it
 	url   string // where it was fetched from; empty for the root
 	ref   string
-	infos map[string]fs.FileInfo
 }
 
 func newTree(fsys fs.FS, mount, url, ref string) *tree {
-	return &tree{fsys: fsys, mount: mount, url: url, ref: ref, infos: map[string]fs.FileInfo{}}
+	return &tree{files: source.Confine(fsys), mount: mount, url: url, ref: ref}
 }
 
 // display gives a path as messages show it.
@@ -54,7 +53,7 @@ func (t *tree) display(name string) string {
 type entry struct {
 	written string // the cleaned path, links not followed
 	name    string // the real path
-	info    fs.FileInfo
+	mode    fs.FileMode
 }
 
 // find looks up a reference made in dir. Like Kustomize, it cancels ".." in the
@@ -64,111 +63,72 @@ func (t *tree) find(dir, ref string) (entry, error) {
 		return entry{}, errAbsolute
 	}
 	written := path.Join(dir, filepath.ToSlash(ref))
-	name, err := t.follow(written)
+	if written == ".." || strings.HasPrefix(written, "../") {
+		return entry{}, errOutside
+	}
+	name, mode, err := t.files.Resolve(written)
 	if err != nil {
-		return entry{}, err
+		return entry{}, unreadable(err)
 	}
-	info, err := t.lstat(name)
-	return entry{written: written, name: name, info: info}, err
-}
-
-func (t *tree) follow(written string) (string, error) {
-	name, rest := ".", strings.Split(written, "/")
-	for links := 0; len(rest) > 0; {
-		part := rest[0]
-		rest = rest[1:]
-		switch {
-		case part == ".." && name == ".":
-			return "", errOutside
-		case isGitDir(part):
-			return "", errGitDir
-		}
-		next := path.Join(name, part)
-		if next == "." {
-			name = next
-			continue
-		}
-		info, err := t.lstat(next)
-		if err != nil {
-			return "", err
-		}
-		if info.Mode()&fs.ModeSymlink == 0 {
-			name = next
-			continue
-		}
-		if links++; links > maxLinks {
-			return "", errLinkLoop
-		}
-		target, err := fs.ReadLink(t.fsys, next)
-		if err != nil {
-			return "", unreadable(err)
-		}
-		if isAbsolute(target) {
-			return "", errors.New("is a link to an absolute path, which may be outside the root; make the link relative")
-		}
-		rest = append(strings.Split(filepath.ToSlash(target), "/"), rest...)
-	}
-	return name, nil
-}
-
-func (t *tree) lstat(name string) (fs.FileInfo, error) {
-	if info, ok := t.infos[name]; ok {
-		return info, nil
-	}
-	info, err := fs.Lstat(t.fsys, name)
-	if err != nil {
-		return nil, unreadable(err)
-	}
-	t.infos[name] = info
-	return info, nil
+	return entry{written: written, name: name, mode: mode}, nil
 }
 
 func (t *tree) read(file entry) ([]byte, error) {
-	if !file.info.Mode().IsRegular() {
+	if !file.mode.IsRegular() {
 		return nil, errSpecial
 	}
-	opened, err := t.fsys.Open(file.name)
+	data, err := t.files.Store.Content(file.name)
 	if err != nil {
 		return nil, unreadable(err)
 	}
-	defer opened.Close()
-	// The read is bounded, since the root's view would read the file just to give its size.
-	data, err := io.ReadAll(io.LimitReader(opened, manifest.MaxFileSize+1))
-	switch {
-	case err != nil:
-		return nil, unreadable(err)
-	case len(data) > manifest.MaxFileSize:
-		return nil, errTooLarge
-	case t.url != "" && bytes.HasPrefix(data, []byte("version https://git-lfs.")):
-		return nil, errLFS
+	return data, t.checkContent(data)
+}
+
+// readChart reads every file under a directory.
+func (t *tree) readChart(dir entry) (helm.Chart, error) {
+	chart, err := helm.ReadDir(t.files, dir.name)
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, site{file: t.display(failed.Path)}.errorf("%v", unreadable(failed))
 	}
-	return data, nil
+	for _, name := range slices.Sorted(maps.Keys(chart)) {
+		if err := t.checkContent(chart[name]); err != nil {
+			return nil, site{file: t.display(path.Join(dir.name, name))}.errorf("%v", err)
+		}
+	}
+	return chart, err
+}
+
+// checkContent refuses a file that only stands for its content.
+func (t *tree) checkContent(data []byte) error {
+	if t.url != "" && bytes.HasPrefix(data, []byte("version https://git-lfs.")) {
+		return errLFS
+	}
+	return nil
 }
 
 // unreadable rewords a file system's error, which may hold a machine's path.
 func unreadable(err error) error {
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
 		return errMissing
+	case errors.Is(err, source.ErrAbsoluteLink):
+		return errAbsoluteLink
+	case errors.Is(err, source.ErrOutside):
+		return errOutside
+	case errors.Is(err, source.ErrGitDir):
+		return errGitDir
+	case errors.Is(err, source.ErrLinkLoop):
+		return errLinkLoop
+	}
+	if fault, ok := errors.AsType[*manifest.Error](err); ok {
+		return errors.New("is " + fault.Cause) // larger than the limit
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
+		return unreadable(pathErr.Err)
 	}
 	return fmt.Errorf("cannot be read: %w", err)
 }
 
 func isAbsolute(name string) bool {
 	return strings.HasPrefix(filepath.ToSlash(name), "/") || filepath.VolumeName(name) != ""
-}
-
-// isGitDir knows the spellings under which NTFS and HFS+ also find .git.
-func isGitDir(name string) bool {
-	name = strings.Map(func(r rune) rune {
-		if r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) {
-			return -1
-		}
-		return r
-	}, name)
-	name, _, _ = strings.Cut(name, ":")
-	name = strings.TrimRight(name, ". ")
-	return strings.EqualFold(name, ".git") || strings.EqualFold(name, "git~1")
 }

@@ -17,7 +17,7 @@ func (p *plan) loadValues(l *layer, at site, r release, defaults []byte) ([][]by
 	refs := append([]string{r.ValuesFile}, r.AdditionalValuesFiles...)
 	values := make([][]byte, len(refs))
 	for i, ref := range refs {
-		file, err := source{site: at, data: defaults}, error(nil)
+		file, err := loadedFile{site: at, data: defaults}, error(nil)
 		if ref != "" {
 			if file, err = p.load(l, at, ref); err != nil {
 				return nil, err

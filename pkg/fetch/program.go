@@ -1,4 +1,4 @@
-package render
+package fetch
 
 import (
 	"bytes"
@@ -15,50 +15,44 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
-// scratch holds the temporary directories of one build.
-type scratch []*os.Root
+// A Program is git or helm, run in a temporary directory within a client's
+// limits. Whoever gives it a URL must first ask [Client.Allow].
+type Program struct {
+	Dir *os.Root // where it runs; empty at first
+	Env []string
 
-func (s *scratch) newDir() (*os.Root, error) {
-	name, err := os.MkdirTemp("", "ensemblectl-")
+	name    string
+	timeout time.Duration
+	maxSize int64
+}
+
+// NewProgram makes a directory for a program on PATH to run in.
+func (c *Client) NewProgram(name string) (*Program, error) {
+	dir, err := c.newTempDir()
 	if err != nil {
-		return nil, fmt.Errorf("cannot make a temporary directory: %w", err)
+		return nil, err
 	}
-	dir, err := os.OpenRoot(name)
-	if err != nil {
-		return nil, errors.Join(err, os.Remove(name))
-	}
-	*s = append(*s, dir)
-	return dir, nil
+	return &Program{Dir: dir, name: name, timeout: c.Timeout, maxSize: c.MaxSize}, nil
 }
 
-// remove reports nothing, since a leftover in the temporary directory harms no result.
-func (s *scratch) remove() {
-	for _, dir := range *s {
-		_ = dir.Close()
-		_ = os.RemoveAll(dir.Name())
-	}
+// An ExitError says that a program failed.
+type ExitError struct {
+	Stderr string // may quote anything, so Error leaves it out
 }
 
-// A program is git or helm, run in a temporary directory within the limits.
-type program struct {
-	name string
-	dir  string
-	env  []string
-}
+func (*ExitError) Error() string { return "the program failed" }
 
-// An exitError holds what a program that failed printed. That may quote anything.
-type exitError struct{ stderr string }
-
-func (*exitError) Error() string { return "the program failed" }
-
-func (p program) run(ctx context.Context, args ...string) ([]byte, error) {
+// Run returns what the program prints, or an [*ExitError].
+func (p *Program) Run(ctx context.Context, args ...string) ([]byte, error) {
+	ctx, cancel := withTimeout(ctx, p.timeout)
+	defer cancel()
 	var watcher sync.WaitGroup
 	defer watcher.Wait()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	stdout, stderr := &cappedBuffer{stop: stop}, &cappedBuffer{stop: stop}
 	command := exec.CommandContext(ctx, p.name, args...)
-	command.Dir, command.Env, command.Stdout, command.Stderr = p.dir, p.env, stdout, stderr
+	command.Dir, command.Env, command.Stdout, command.Stderr = p.Dir.Name(), p.Env, stdout, stderr
 	command.WaitDelay = time.Second // a helper of the program may outlive it, and hold its pipes
 
 	watcher.Go(func() {
@@ -78,17 +72,17 @@ func (p program) run(ctx context.Context, args ...string) ([]byte, error) {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case failed:
-		return nil, &exitError{stderr.text.String()}
+		return nil, &ExitError{stderr.text.String()}
 	case errors.Is(err, exec.ErrWaitDelay):
 		return stdout.text.Bytes(), nil // it succeeded, and left something like an SSH master running
 	}
 	return stdout.text.Bytes(), err
 }
 
-func (p program) checkSize(stop context.CancelCauseFunc) {
+func (p *Program) checkSize(stop context.CancelCauseFunc) {
 	var size int64
 	// Files come and go while the program runs, so errors mean nothing here.
-	_ = filepath.WalkDir(p.dir, func(_ string, file fs.DirEntry, _ error) error {
+	_ = filepath.WalkDir(p.Dir.Name(), func(_ string, file fs.DirEntry, _ error) error {
 		if file != nil {
 			if info, err := file.Info(); err == nil {
 				size += info.Size()
@@ -96,8 +90,8 @@ func (p program) checkSize(stop context.CancelCauseFunc) {
 		}
 		return nil
 	})
-	if size > maxFetchSize {
-		stop(fmt.Errorf("is larger than the limit of %d MiB", maxFetchSize>>20))
+	if size > p.maxSize {
+		stop(fmt.Errorf("is larger than the limit of %d MiB", p.maxSize>>20))
 	}
 }
 

@@ -1,10 +1,11 @@
-package render
+package fetch
 
 import (
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 )
 
 // An address is a URL reduced to what decides where a request goes.
@@ -14,7 +15,7 @@ type address struct {
 }
 
 var (
-	scpStyle     = pattern(`^([A-Za-z][\w.-]*@[A-Za-z0-9][\w.-]*):(.*)$`)
+	scpStyle     = lazyregexp.New(`^([A-Za-z][\w.-]*@[A-Za-z0-9][\w.-]*):(.*)$`)
 	defaultPorts = map[string]string{"http": ":80", "https": ":443", "ssh": ":22"}
 )
 
@@ -51,52 +52,29 @@ func (a address) within(prefix address) bool {
 		len(prefix.segments) <= len(a.segments) && slices.Equal(prefix.segments, a.segments[:len(prefix.segments)])
 }
 
-// A refusal says that a URL may not be fetched, and how to allow it.
-type refusal struct {
-	url    string
-	prefix string // empty if no prefix can allow it
-}
-
-func (r *refusal) Error() string {
-	if r.prefix == "" {
-		return displayURL(r.url) + ` is not a plain URL; write it without "..", "#" or a backslash`
-	}
-	return fmt.Sprintf("%s is remote, and builds fetch only what is allowed; if you trust it, add to ensemble.yaml:\n  remote: [%q]",
-		displayURL(r.url), r.prefix)
-}
-
-// allow returns a [*refusal] unless the URL is under one of the allowed prefixes.
-func (p *plan) allow(raw string) error {
+// Allow returns a [*NotAllowedError] unless the URL is under one of the allowed prefixes.
+func (c *Client) Allow(raw string) error {
 	target, ok := parseAddress(raw)
 	if !ok {
-		return &refusal{url: raw}
+		return &NotAllowedError{URL: Display(raw)}
 	}
-	for _, allowed := range p.opts.Remote {
+	for _, allowed := range c.allowed {
 		if prefix, ok := parseAddress(allowed); ok && target.within(prefix) {
-			p.volatile = true
 			return nil
 		}
 	}
 	// On most hosts two segments name a repository; a file's own name is left out.
 	segments := target.segments
-	if namesManifest(raw) && len(segments) > 0 {
+	if NamesFile(raw) && len(segments) > 0 {
 		segments = segments[:len(segments)-1]
 	}
 	if target.scheme != "file" {
 		segments = segments[:min(2, len(segments))]
 	}
-	return &refusal{url: raw, prefix: target.scheme + "://" + target.host + "/" + strings.Join(segments, "/")}
+	return &NotAllowedError{URL: Display(raw), Prefix: target.scheme + "://" + target.host + "/" + strings.Join(segments, "/")}
 }
 
-var (
-	credentials = pattern(`://[^/\s]*@`)
-	query       = pattern(`\?\S*`)
-	manifestURL = pattern(`(?i)^[^?]*\.(ya?ml|json|tgz)(\?.*)?$`)
-)
+var fileURL = lazyregexp.New(`(?i)^[^?]*\.(ya?ml|json|tgz)(\?.*)?$`)
 
-// displayURL leaves out of any URL in the text the parts that may hold a token.
-func displayURL(text string) string {
-	return query().ReplaceAllString(credentials().ReplaceAllString(text, "://"), "")
-}
-
-func namesManifest(raw string) bool { return manifestURL().MatchString(raw) }
+// NamesFile reports whether a URL ends as that of a manifest or a chart does.
+func NamesFile(raw string) bool { return fileURL().MatchString(raw) }

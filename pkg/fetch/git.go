@@ -1,4 +1,4 @@
-package render
+package fetch
 
 import (
 	"cmp"
@@ -14,78 +14,51 @@ import (
 	"strconv"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/resource"
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 )
 
 const maxSubmoduleDepth = 8
 
-// A repository is a reference that Kustomize would clone.
-type repository struct {
-	url, ref   string
-	dir        string
-	submodules bool
+// A Repository is one revision of a Git repository.
+type Repository struct {
+	URL        string
+	Ref        string // a branch, a tag or a commit; empty for the default branch
+	Submodules bool
 }
 
-// parseRepository asks Kustomize's own parser, which only Origin.Append exposes.
-func parseRepository(ref string) (repository, bool) {
-	if !strings.ContainsAny(ref, ":@") && !strings.Contains(strings.ToLower(ref), "github.com") {
-		return repository{}, false
-	}
-	// Kustomize drops this prefix too, but logs a warning.
-	for strings.HasPrefix(strings.ToLower(ref), "git::") {
-		ref = ref[len("git::"):]
-	}
-	origin := new(resource.Origin).Append(ref)
-	if origin.Repo == "" {
-		return repository{}, false
-	}
-	dir := filepath.ToSlash(origin.Path)
-	if placeholder := "notCloned"; !strings.Contains(ref, placeholder) { // what Append gives for the top directory
-		dir = strings.TrimPrefix(strings.TrimPrefix(dir, placeholder), "/")
-	}
-	_, rawQuery, _ := strings.Cut(ref, "?")
-	options, _ := url.ParseQuery(rawQuery)
-	submodules, err := strconv.ParseBool(options.Get("submodules"))
-	return repository{url: origin.Repo, ref: origin.Ref, dir: dir, submodules: submodules || err != nil}, true
-}
-
-var repositoryMarker = pattern(`^[^:]*://[^?]*(//|\.git($|[/?])|/_git/)`)
-
-// namesRepository reports whether an HTTP URL says where its repository ends.
-func namesRepository(ref string) bool { return repositoryMarker().MatchString(ref) }
-
-// clone returns the files of a repository, fetched at most once in a build.
-func (p *plan) clone(repo repository) (fs.FS, error) {
-	repo.dir = ""
-	if files, ok := p.clones[repo]; ok {
+// Clone returns the files of a repository, which a client fetches at most once.
+// They include .git and unchecked links, and last until [Client.Close].
+func (c *Client) Clone(ctx context.Context, repo Repository) (fs.FS, error) {
+	if files, ok := c.clones[repo]; ok {
 		return files, nil
 	}
-	if err := p.allow(repo.url); err != nil {
+	if err := c.Allow(repo.URL); err != nil {
 		return nil, err
 	}
-	if strings.HasPrefix(repo.ref, "-") {
+	if strings.HasPrefix(repo.Ref, "-") {
 		return nil, errors.New("a ref cannot start with a dash; name a branch, a tag or a commit")
 	}
 	if _, err := exec.LookPath("git"); err != nil {
-		return nil, errors.New("a remote base needs the git program; install it, and put it on PATH")
+		return nil, &MissingProgramError{Name: "git", Needs: "a remote repository", Advice: "install it"}
 	}
-	dir, err := p.scratch.newDir()
+	git, err := c.NewProgram("git")
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := p.fetchContext()
+	git.Env = gitEnv(repo.URL)
+	ctx, cancel := withTimeout(ctx, c.Timeout) // for all its commands together
 	defer cancel()
-	c := checkout{plan: p, git: program{name: "git", dir: dir.Name(), env: gitEnv(repo.url)}, submodules: repo.submodules}
-	if err := c.fill(ctx, ".", repo.url, cmp.Or(repo.ref, "HEAD"), 0); err != nil {
+	target := checkout{client: c, git: git, submodules: repo.Submodules}
+	if err := target.fill(ctx, ".", repo.URL, cmp.Or(repo.Ref, "HEAD"), 0); err != nil {
 		return nil, err
 	}
-	p.clones[repo] = dir.FS()
-	return dir.FS(), nil
+	c.clones[repo] = git.Dir.FS()
+	return git.Dir.FS(), nil
 }
 
 // inheritedGitVariable matches those that say how to reach a server. All others
 // are dropped: in a hook they name the user's repository and index.
-var inheritedGitVariable = pattern(
+var inheritedGitVariable = lazyregexp.New(
 	`^GIT_(SSH|SSL_|PROXY_SSL_|ASKPASS=|EXEC_PATH=|HTTP_|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_|VALUE_))`)
 
 func gitEnv(remote string) []string {
@@ -101,8 +74,8 @@ func gitEnv(remote string) []string {
 
 // A checkout fills a temporary directory with a repository and its submodules.
 type checkout struct {
-	plan       *plan
-	git        program
+	client     *Client
+	git        *Program
 	submodules bool
 }
 
@@ -110,21 +83,21 @@ func (c checkout) run(ctx context.Context, dir string, args ...string) (string, 
 	options := []string{"-C", dir}
 	for _, setting := range []string{
 		"http.followRedirects=false", // Git cannot check where they lead
-		"http.lowSpeedLimit=1", "http.lowSpeedTime=" + strconv.Itoa(int(fetchTimeout.Seconds())+1),
+		"http.lowSpeedLimit=1", "http.lowSpeedTime=" + strconv.Itoa(int(c.client.Timeout.Seconds())+1),
 		"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "core.autocrlf=false", "core.eol=lf",
 		"gc.auto=0", "maintenance.auto=false", "submodule.recurse=false",
 	} {
 		options = append(options, "-c", setting)
 	}
-	out, err := c.git.run(ctx, append(options, args...)...)
-	if failed, ok := errors.AsType[*exitError](err); ok {
-		cause := gitCause().FindStringSubmatch(failed.stderr + "\nfatal: git failed")[1]
-		return "", errors.New(strings.ReplaceAll(cause, c.git.dir, "."))
+	out, err := c.git.Run(ctx, append(options, args...)...)
+	if failed, ok := errors.AsType[*ExitError](err); ok {
+		cause := gitCause().FindStringSubmatch(failed.Stderr + "\nfatal: git failed")[1]
+		return "", errors.New(strings.ReplaceAll(cause, c.git.Dir.Name(), "."))
 	}
 	return string(out), err
 }
 
-var gitCause = pattern(`(?m)^(?:fatal|error|ssh): (.{1,300})`)
+var gitCause = lazyregexp.New(`(?m)^(?:fatal|error|ssh): (.{1,300})`)
 
 func (c checkout) fill(ctx context.Context, dir, remote, ref string, depth int) error {
 	fetch := func(from string) error {
@@ -132,7 +105,7 @@ func (c checkout) fill(ctx context.Context, dir, remote, ref string, depth int) 
 		return err
 	}
 	if _, err := c.run(ctx, dir, "init", "--quiet", "--template="); err != nil {
-		return cannotFetch(remote, err)
+		return Failed(remote, err)
 	}
 	err := fetch(remote)
 	if err != nil && strings.Contains(err.Error(), "returned error: 30") {
@@ -146,9 +119,9 @@ func (c checkout) fill(ctx context.Context, dir, remote, ref string, depth int) 
 		_, err = c.run(ctx, dir, "checkout", "--quiet", "FETCH_HEAD")
 	}
 	if err != nil {
-		return cannotFetch(remote, err)
+		return Failed(remote, err)
 	}
-	if _, err := os.Lstat(filepath.Join(c.git.dir, dir, ".gitmodules")); err == nil && c.submodules {
+	if _, err := os.Lstat(filepath.Join(c.git.Dir.Name(), dir, ".gitmodules")); err == nil && c.submodules {
 		return c.fillSubmodules(ctx, dir, remote, depth)
 	}
 	return nil
@@ -157,7 +130,7 @@ func (c checkout) fill(ctx context.Context, dir, remote, ref string, depth int) 
 // followRedirects asks as Git first does, and returns where the repository is.
 func (c checkout) followRedirects(ctx context.Context, remote string) (string, error) {
 	const refs = "/info/refs?service=git-upload-pack"
-	response, err := c.plan.get(ctx, strings.TrimSuffix(remote, "/")+refs)
+	response, err := c.client.get(ctx, strings.TrimSuffix(remote, "/")+refs)
 	if err != nil {
 		return "", err
 	}
@@ -173,7 +146,7 @@ func (c checkout) followRedirects(ctx context.Context, remote string) (string, e
 // URL is checked like any other.
 func (c checkout) fillSubmodules(ctx context.Context, dir, remote string, depth int) error {
 	if depth == maxSubmoduleDepth {
-		return fmt.Errorf("%s nests submodules more than %d deep; add ?submodules=false to the URL", displayURL(remote), depth)
+		return fmt.Errorf("%s nests submodules more than %d deep; add ?submodules=false to the URL", Display(remote), depth)
 	}
 	var out [5]string
 	for i, args := range [len(out)][]string{
@@ -185,7 +158,7 @@ func (c checkout) fillSubmodules(ctx context.Context, dir, remote string, depth 
 	} {
 		var err error
 		if out[i], err = c.run(ctx, dir, args...); err != nil {
-			return cannotFetch(remote, err)
+			return Failed(remote, err)
 		}
 	}
 	configured, urls := parseGitConfig(out[2]), map[string]string{}
@@ -199,8 +172,8 @@ func (c checkout) fillSubmodules(ctx context.Context, dir, remote string, depth 
 		if !strings.HasPrefix(about, "160000 ") || urls[name] == "" {
 			continue
 		}
-		if err := c.plan.allow(urls[name]); err != nil {
-			return fmt.Errorf("%s has a submodule, which ?submodules=false would skip: %w", displayURL(remote), err)
+		if err := c.client.Allow(urls[name]); err != nil {
+			return fmt.Errorf("%s has a submodule, which ?submodules=false would skip: %w", Display(remote), err)
 		}
 		if err := c.fill(ctx, filepath.Join(dir, name), urls[name], strings.Fields(about)[1], depth+1); err != nil {
 			return err

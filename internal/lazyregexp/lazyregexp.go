@@ -1,0 +1,14 @@
+// Package lazyregexp compiles a regular expression on first use. Most of ours
+// serve errors and remote content, and every start of the program would
+// otherwise pay for them all.
+package lazyregexp
+
+import (
+	"regexp"
+	"sync"
+)
+
+// New returns a function that gives the compiled expression.
+func New(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
