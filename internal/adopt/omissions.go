@@ -2,10 +2,12 @@ package adopt
 
 import (
 	"cmp"
-	"regexp"
+	"errors"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/ensemblectl/ensemblectl/pkg/fetch"
+	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
 // A Reason says why a kustomization is not declared.
@@ -90,20 +92,13 @@ func (r *Result) omitForDistro(g *group, groups []*group) {
 	}
 }
 
-// refusal finds the prefix in the line that a refused fetch offers. Only an
-// error's text comes back from a worker.
-var refusal = regexp.MustCompile(`\n  remote: \[(".*")\]$`)
-
 // explain says why a build failed.
 func explain(dir string, err error) Omission {
-	text := err.Error()
-	if match := refusal.FindStringSubmatch(text); match != nil {
-		if prefix, err := strconv.Unquote(match[1]); err == nil {
-			return Omission{Dir: dir, Reason: needsRemote, Prefix: prefix}
-		}
+	if refused, ok := errors.AsType[*fetch.NotAllowedError](err); ok && refused.Prefix != "" {
+		return Omission{Dir: dir, Reason: needsRemote, Prefix: refused.Prefix}
 	}
-	if strings.HasSuffix(text, "\n  helm: true") {
+	if _, ok := errors.AsType[*render.HelmNotAllowedError](err); ok {
 		return Omission{Dir: dir, Reason: needsHelm}
 	}
-	return Omission{Dir: dir, Reason: broken, Detail: strings.TrimPrefix(text, dir+": ")}
+	return Omission{Dir: dir, Reason: broken, Detail: strings.TrimPrefix(err.Error(), dir+": ")}
 }

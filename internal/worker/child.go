@@ -13,6 +13,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/memory"
 	"github.com/ensemblectl/ensemblectl/internal/source"
+	"github.com/ensemblectl/ensemblectl/internal/worker/isolate"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/lint"
@@ -48,7 +49,7 @@ type request struct {
 }
 
 type reply struct {
-	Error     string
+	Failure   *failure
 	Built     Built
 	Locations []manifest.Location
 	Result    check.Result
@@ -105,7 +106,7 @@ func serve(in io.Reader, out io.Writer) {
 	for next := range requests {
 		got, err := c.do(ctx, next)
 		if err != nil {
-			got = reply{Error: err.Error()}
+			got = reply{Failure: newFailure(err)}
 		}
 		if encoder.Encode(got) != nil {
 			break
@@ -136,6 +137,7 @@ func (c *child) do(ctx context.Context, r request) (got reply, err error) {
 	if len(r.Options.Remote) > 0 || r.Options.Helm {
 		_ = os.Mkdir(os.TempDir(), 0o700) // a build that needs it will say why it failed
 	}
+	r.Options.Isolate = isolate.Run
 	switch r.Job {
 	case buildJob:
 		recorder := source.Record(c.store)

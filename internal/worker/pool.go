@@ -67,7 +67,7 @@ type Built struct {
 	Facts []source.Fact
 }
 
-// Build builds one overlay.
+// Build builds one overlay. Its errors have the types that [render.Build] gives them.
 func (p *Pool) Build(ctx context.Context, overlay string, options render.Options) (*Built, error) {
 	got, err := p.do(ctx, request{Job: buildJob, Overlay: overlay, Options: options})
 	if died, ok := errors.AsType[*deathError](err); ok {
@@ -116,8 +116,8 @@ func (p *Pool) do(ctx context.Context, job request) (reply, error) {
 	p.mu.Lock()
 	p.idle = append(p.idle, worker)
 	p.mu.Unlock()
-	if got.Error != "" {
-		return reply{}, errors.New(got.Error)
+	if got.Failure != nil {
+		return reply{}, got.Failure
 	}
 	return got, nil
 }

@@ -44,14 +44,18 @@ func (p *plan) blame(err error) error {
 		err := p.runFirst(steps)
 		return err != nil && p.explain(err) == cause
 	})
+	typed := errors.New(cause)
+	if cause == pluginRefusal {
+		typed = &PluginError{}
+	}
 	if gaveUp || needed == 0 {
-		return p.layerNamedIn(err).errorf("%s", cause)
+		return p.layerNamedIn(err).errorf("%w", typed)
 	}
 	culprit := p.steps[needed-1]
 	if culprit.source == "" {
-		return culprit.errorf("%s", cause)
+		return culprit.errorf("%w", typed)
 	}
-	return site{file: culprit.source}.errorf("%s (listed at %s)", cause, culprit.site)
+	return site{file: culprit.source}.errorf("%w (listed at %s)", typed, culprit.site)
 }
 
 // runFirst builds with only the first so many steps.

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
+	"github.com/ensemblectl/ensemblectl/internal/worker/isolate"
 	"github.com/ensemblectl/ensemblectl/pkg/fetch/fetchtest"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
@@ -61,6 +62,7 @@ func (f files) onDisk(tb testing.TB) string {
 
 func (f files) build(tb testing.TB, opts Options) *Result {
 	tb.Helper()
+	opts.Isolate = isolate.Run
 	result, err := Build(tb.Context(), f.fs(), "app", opts)
 	if err != nil {
 		tb.Fatal(err)
@@ -76,6 +78,7 @@ func (f files) output(tb testing.TB, opts Options) string {
 // fails checks the error for each wanted text, and for what no error may show.
 func (f files) fails(t *testing.T, opts Options, want ...string) {
 	t.Helper()
+	opts.Isolate = isolate.Run
 	_, err := Build(t.Context(), f.fs(), "app", opts)
 	if err == nil {
 		t.Fatalf("the build passed, want %q", want)

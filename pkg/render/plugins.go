@@ -10,11 +10,6 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
-// pluginRefusal never advises committing a plugin's output unseen: that of KSOPS is decrypted Secrets.
-const pluginRefusal = "this is not one of Kustomize's builtin plugins, and builds run no other programs. " +
-	"If it decrypts or fetches Secrets, as KSOPS does, never commit its output: list the encrypted files under resources " +
-	"for the controller to decrypt, or move the plugin to a directory that is no overlay. Otherwise, list its output under resources"
-
 // addPlugin takes an entry of generators, transformers or validators.
 func (p *plan) addPlugin(l *layer, at site, entry *string) error {
 	if *entry == "" {
@@ -55,7 +50,7 @@ func (p *plan) vetPlugins(l, owner *layer, at site, data []byte) (text []byte, r
 		at := in.within(config.Line)
 		switch kind := manifest.ScalarAt(config, "kind"); {
 		case manifest.ScalarAt(config, "apiVersion") != konfig.BuiltinPluginApiVersion:
-			err = at.errorf(pluginRefusal)
+			err = at.errorf("%w", &PluginError{Kind: kind})
 		case kind == "HelmChartInflationGenerator" && l != owner:
 			err = at.errorf("a chart cannot be configured in a directory of generators; list it under helmCharts in %s", owner.file)
 		case kind == "HelmChartInflationGenerator":

@@ -8,8 +8,8 @@
 //
 // Kustomize keeps its state in globals and cannot be cancelled. Builds in one
 // process therefore take turns, and only a child process can bound their time
-// and memory. While Kustomize runs, os.Stderr, the standard logger and
-// http.DefaultTransport are replaced.
+// and memory. Build sources that you do not trust only in such a process, and
+// with [Options.Isolate].
 package render
 
 import (
@@ -27,6 +27,12 @@ import (
 type Options struct {
 	Remote []string // URL prefixes that may be fetched
 	Helm   bool     // whether helmCharts may run the helm program
+
+	// Isolate calls kustomize, and returns the lines that it logged. Meanwhile it
+	// must fail the default HTTP transport with offline, and turn log.Fatal into a
+	// panic. Without it Kustomize may print, end the process, and download a URL
+	// that a patch writes into a plugin's configuration. A worker sets it.
+	Isolate func(offline error, kustomize func()) (logged []string) `json:"-"`
 }
 
 // A Result is a built overlay.

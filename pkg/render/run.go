@@ -5,12 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log"
-	"net/http"
-	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -51,7 +47,23 @@ func (p *plan) run() (objects []manifest.Object, logged []string, err error) {
 		useMergeSchema()
 	}
 
-	defer s.divertGlobals()()
+	defer func(limit int64) { jsonpatch.AccumulatedCopySizeLimit = limit }(jsonpatch.AccumulatedCopySizeLimit)
+	jsonpatch.AccumulatedCopySizeLimit = maxCopySize
+	build := func() { objects, err = p.kustomize(s) }
+	if p.opts.Isolate == nil {
+		build()
+		return objects, nil, err
+	}
+	for _, line := range p.opts.Isolate(errUnvetted, build) {
+		// Other lines may quote values.
+		if _, names, ok := strings.Cut(line, "well-defined vars that were never replaced: "); ok {
+			logged = append(logged, "vars are never used: "+strings.TrimSpace(names))
+		}
+	}
+	return objects, logged, err
+}
+
+func (p *plan) kustomize(s *stage) (objects []manifest.Object, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v", cause)
@@ -62,45 +74,30 @@ func (p *plan) run() (objects []manifest.Object, logged []string, err error) {
 	options.LoadRestrictions = types.LoadRestrictionsNone // the plan is confined to the root instead
 	built, err := krusty.MakeKustomizer(options).Run(s, filepath.FromSlash(p.layers[0].mounted()))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	for _, resource := range built.Resources() {
 		if err := p.restoreOrigins(resource); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if err := setManagedBy(resource, &p.layers[0].spec); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		object, err := encode(&resource.RNode, p.numbers)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		objects = append(objects, object)
 	}
-	return objects, s.logged, nil
+	return objects, nil
 }
 
-// A stage is all of the world that Kustomize sees: its file system, its network
-// and its log.
+// A stage is all of the world that Kustomize sees: its file system.
 type stage struct {
 	filesys.FileSystem // nil: a build calls only CleanedAbs and ReadFile
 
 	plan   *plan
 	queued map[string][][]byte // kustomizations, one for each use: charts differ by inherited namespace
-	logged []string
-}
-
-func (s *stage) divertGlobals() (restore func()) {
-	stderr, logger, transport, limit := os.Stderr, log.Writer(), http.DefaultTransport, jsonpatch.AccumulatedCopySizeLimit
-	// Kustomize prints deprecations there; a nil file fails each write harmlessly.
-	os.Stderr = nil
-	log.SetOutput(s)
-	http.DefaultTransport, jsonpatch.AccumulatedCopySizeLimit = s, maxCopySize
-	return func() {
-		os.Stderr = stderr
-		log.SetOutput(logger)
-		http.DefaultTransport, jsonpatch.AccumulatedCopySizeLimit = transport, limit
-	}
 }
 
 // ReadFile serves a vetted file.
@@ -126,27 +123,4 @@ func (s *stage) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
 		return "", "", fs.ErrNotExist
 	}
 	return filesys.ConfirmedDir(filepath.FromSlash(dir)), "", nil
-}
-
-// RoundTrip refuses every request: whatever may be fetched is in the plan.
-func (*stage) RoundTrip(*http.Request) (*http.Response, error) {
-	return nil, errUnvetted
-}
-
-// Write takes a line of the standard logger, and turns log.Fatal into a panic
-// before it can end the process.
-func (s *stage) Write(line []byte) (int, error) {
-	var callers [8]uintptr
-	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers[:])])
-	for more := true; more; {
-		var frame runtime.Frame
-		if frame, more = frames.Next(); strings.HasPrefix(frame.Function, "log.Fatal") {
-			panic("fatal")
-		}
-	}
-	// Other lines may quote values.
-	if _, names, ok := strings.Cut(string(line), "well-defined vars that were never replaced: "); ok {
-		s.logged = append(s.logged, "vars are never used: "+strings.TrimSpace(names))
-	}
-	return len(line), nil
 }
