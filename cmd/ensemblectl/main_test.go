@@ -19,8 +19,12 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata/script",
+	testscript.Run(t, scripts("testdata/script"))
+}
+
+func scripts(dir string) testscript.Params {
+	return testscript.Params{
+		Dir:                 dir,
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
 		UpdateScripts:       *update,
@@ -36,7 +40,7 @@ func TestScripts(t *testing.T) {
 			"commit": commit,
 			"only":   only,
 		},
-	})
+	}
 }
 
 // isolated keeps the user's cache and Git settings out of a test.

@@ -1,24 +1,14 @@
 package adopt
 
 import (
-	"cmp"
 	"encoding/json"
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
+	"github.com/ensemblectl/ensemblectl/internal/hosts"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
-
-// A pointer is a Flux Kustomization or an Argo CD Application, which says that a
-// directory is deployed.
-type pointer struct {
-	controller string
-	dir        string
-	namespace  string
-	cluster    string // empty for the cluster that holds the pointer
-}
 
 // decode fills what it can. A field of the wrong type stays zero, which
 // everywhere in this package means that nothing is known.
@@ -26,56 +16,9 @@ func decode[T any](text []byte, into *T) {
 	_ = json.Unmarshal(text, into)
 }
 
-func pointersIn(objects []manifest.Object) (pointers []pointer) {
-	for _, object := range objects {
-		switch object.Group + "/" + object.Kind {
-		case "kustomize.toolkit.fluxcd.io/Kustomization":
-			pointers = append(pointers, fluxPointers(object)...)
-		case "argoproj.io/Application":
-			pointers = append(pointers, argoPointers(object)...)
-		}
-	}
-	// Nearly always, a pointer at the top means that of another repository.
-	return slices.DeleteFunc(pointers, func(p pointer) bool { return p.dir == "." })
-}
-
-func fluxPointers(object manifest.Object) []pointer {
-	var k struct {
-		Spec struct {
-			Path, TargetNamespace string
-			KubeConfig            json.RawMessage
-		}
-	}
-	if decode(object.JSON, &k); k.Spec.KubeConfig != nil {
-		return nil
-	}
-	return []pointer{{controller: "flux", dir: path.Join(".", k.Spec.Path), namespace: k.Spec.TargetNamespace}}
-}
-
-func argoPointers(object manifest.Object) (pointers []pointer) {
-	type source struct{ Path string }
-	var app struct {
-		Spec struct {
-			Source      source
-			Sources     []source
-			Destination struct{ Name, Server, Namespace string }
-		}
-	}
-	decode(object.JSON, &app)
-	to := app.Spec.Destination
-	cluster := cmp.Or(to.Name, to.Server)
-	if cluster == "in-cluster" || strings.HasPrefix(cluster, "https://kubernetes.default.svc") {
-		cluster = ""
-	}
-	for _, from := range append(app.Spec.Sources, app.Spec.Source) {
-		pointers = append(pointers, pointer{controller: "argocd", dir: path.Join(".", from.Path), namespace: to.Namespace, cluster: cluster})
-	}
-	return pointers
-}
-
 // follow notes every overlay that a cluster's pointers lead to, and theirs in turn.
 func (s *survey) follow(g *group) {
-	var queue []pointer
+	var queue []hosts.Pointer
 	for _, dir := range g.dirs {
 		if !s.isKustomization(dir) {
 			_, found := s.plainDirectory(dir)
@@ -89,16 +32,16 @@ func (s *survey) follow(g *group) {
 	seen, controllers := map[string]bool{}, map[string]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		p := queue[0]
-		if seen[p.dir] || p.cluster != "" && p.cluster != g.cluster {
+		if seen[p.Dir] || p.Cluster != "" && p.Cluster != g.cluster {
 			continue
 		}
-		seen[p.dir], controllers[p.controller] = true, true
-		overlays, found := s.plainDirectory(p.dir)
+		seen[p.Dir], controllers[p.Controller] = true, true
+		overlays, found := s.plainDirectory(p.Dir)
 		queue = append(queue, found...)
 		for _, dir := range overlays {
 			// Argo CD builds a kustomization only at the top of its path.
-			if (dir == p.dir || p.controller == "flux") && s.build(dir) {
-				g.claimed[dir] = p.namespace
+			if (dir == p.Dir || p.Controller == hosts.Flux) && s.build(dir) {
+				g.claimed[dir] = p.Namespace
 				queue = append(queue, s.built[dir].pointers...)
 			}
 		}
@@ -113,7 +56,7 @@ func (s *survey) follow(g *group) {
 
 // plainDirectory reads a directory as Flux does: it returns the topmost
 // kustomizations in it, and the pointers in the files outside those.
-func (s *survey) plainDirectory(top string) (overlays []string, pointers []pointer) {
+func (s *survey) plainDirectory(top string) (overlays []string, pointers []hosts.Pointer) {
 	if _, searched := slices.BinarySearch(s.dirs, top); !searched {
 		return nil, nil
 	}
@@ -126,7 +69,7 @@ func (s *survey) plainDirectory(top string) (overlays []string, pointers []point
 			// These files only give hints, so one that cannot be read gives none.
 			data, _ := readSmall(s.fsys, name)
 			objects, _ := manifest.Read(name, data)
-			pointers = append(pointers, pointersIn(objects)...)
+			pointers = append(pointers, hosts.Pointers(objects)...)
 		}
 		return nil
 	})

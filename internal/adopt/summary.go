@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/hosts"
 	"github.com/ensemblectl/ensemblectl/internal/tree"
 )
 
@@ -20,7 +21,7 @@ func (r *Result) notes(fsys fs.FS, snapshot *Snapshot) (notes []string) {
 	for _, dir := range slices.Sorted(maps.Keys(outputs)) {
 		notes = append(notes, fmt.Sprintf("The overlay %q goes to %s/%s, since its own folder would hold another's.", dir, r.Output, outputs[dir]))
 	}
-	if tree.NewFluxFilter(fsys).Check(r.Output, []tree.File{{Name: "object.yaml"}}) != nil {
+	if hosts.NewSourceIgnore(fsys, "").Check(r.Output, []tree.File{{Name: "object.yaml"}}) != nil {
 		notes = append(notes, fmt.Sprintf("Flux would not see the output. Before you render, add this line to .sourceignore: !/%s/", r.Output))
 	}
 	if snapshot != nil && snapshot.secrets {

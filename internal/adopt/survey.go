@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ensemblectl/ensemblectl/internal/gitfs"
+	"github.com/ensemblectl/ensemblectl/internal/hosts"
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/internal/tree"
 	"github.com/ensemblectl/ensemblectl/internal/worker"
@@ -37,7 +38,7 @@ type survey struct {
 // A build is what grouping needs of an overlay's objects.
 type build struct {
 	ids      []manifest.ID
-	pointers []pointer
+	pointers []hosts.Pointer
 }
 
 func newSurvey(ctx context.Context, root *os.Root, inGit bool, allow render.Options) (*survey, error) {
@@ -102,7 +103,7 @@ func (s *survey) build(dir string) bool {
 		s.failed[dir] = explain(dir, err)
 		return false
 	}
-	b := build{pointers: pointersIn(built.Objects)}
+	b := build{pointers: hosts.Pointers(built.Objects)}
 	for _, object := range built.Objects {
 		b.ids = append(b.ids, object.ID)
 	}

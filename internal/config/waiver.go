@@ -2,8 +2,12 @@ package config
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
+
+// ReasonPlaceholder stands for the reason in the waivers that reports print.
+const ReasonPlaceholder = "<why this is safe>"
 
 // A Subject is what a finding is about. In a waiver, an empty Cluster, Overlay,
 // Namespace or Container stands for any.
@@ -35,6 +39,18 @@ func (w Waiver) Reaches(cluster, overlay string) bool {
 // Expired reports whether the waiver's last day is over.
 func (w Waiver) Expired(now time.Time) bool {
 	return !w.Expires.IsZero() && !now.Before(w.Expires.AddDate(0, 0, 1))
+}
+
+// CheckReasons refuses a waiver that was pasted and never given its reason.
+// [Parse] takes one, since a baseline's file must stay readable.
+func (c *Config) CheckReasons() error {
+	for _, w := range c.Waivers {
+		reason := strings.ToLower(w.Reason)
+		if strings.Contains(reason, ReasonPlaceholder) || "<"+reason+">" == ReasonPlaceholder {
+			return Errorf(w.Line, "this waiver's reason is still the placeholder; replace %s with why the finding is acceptable", ReasonPlaceholder)
+		}
+	}
+	return nil
 }
 
 // Holds reports whether the file has the same waiver. A new reason makes a new

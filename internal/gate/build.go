@@ -10,20 +10,20 @@ import (
 	"sync"
 
 	"github.com/ensemblectl/ensemblectl/internal/cache"
+	"github.com/ensemblectl/ensemblectl/internal/hosts"
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/internal/tree"
-	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
 // A build is what became of one overlay. Its exported fields are a cache entry,
 // which is valid for as long as its facts hold.
 type build struct {
-	Facts         []source.Fact
-	Files         []tree.File
-	Notes         []string
-	SkippedByArgo []manifest.ID
-	Objects       []byte // encoded apart, since most runs need only the files
+	Facts   []source.Fact
+	Files   []tree.File
+	Notes   []string
+	Hosts   hosts.Summary
+	Objects []byte // encoded apart, since most runs need only the files
 
 	overlay  string
 	fresh    bool // not from the cache
@@ -119,7 +119,7 @@ func (r *run) recallOrBuild(ctx context.Context, overlay string) (*content, erro
 	}
 	built := lazily(files, func() (loaded, error) { return loaded{objects: result.Objects}, nil })
 	built.built = &build{
-		Facts: result.Facts, Files: files, Notes: result.Notes, SkippedByArgo: tree.SkippedByArgo(result.Objects),
+		Facts: result.Facts, Files: files, Notes: result.Notes, Hosts: hosts.Summarize(result.Objects),
 		overlay: overlay, fresh: true, volatile: result.Volatile, private: slices.ContainsFunc(result.Objects, holdsSecret),
 	}
 	return built, nil

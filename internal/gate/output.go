@@ -5,11 +5,14 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 
+	"github.com/ensemblectl/ensemblectl/internal/hosts"
 	"github.com/ensemblectl/ensemblectl/internal/report"
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/internal/tree"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
 // settleOutput compares the rendered tree with the build, and writes it if nothing stands in the way.
@@ -24,6 +27,9 @@ func (r *run) settleOutput(ctx context.Context) error {
 		return err
 	}
 	if err := r.checkDeployable(ctx, wants); err != nil {
+		return err
+	}
+	if err := r.checkRepeatable(ctx, changes); err != nil {
 		return err
 	}
 
@@ -129,23 +135,83 @@ func (r *run) findUnstaged(ctx context.Context, changes []tree.Change) error {
 	return nil
 }
 
-// checkDeployable refuses output that Git or a host would silently drop, since
-// what is dropped is pruned from the cluster.
-func (r *run) checkDeployable(ctx context.Context, wants []tree.Want) error {
-	flux := tree.NewFluxFilter(r.files)
+// checkRepeatable builds an overlay again if Helm may be why its output is out of date.
+func (r *run) checkRepeatable(ctx context.Context, changes []tree.Change) error {
+	if !r.config.Helm || r.report.Blocked() {
+		return nil
+	}
+	stale := map[string]bool{}
+	for _, change := range changes {
+		stale[path.Dir(change.Path)] = true
+	}
+	var suspects []*member
+	for _, m := range r.namedMembers() {
+		if stale[m.folder] && m.content.built.volatile {
+			suspects = append(suspects, m)
+			delete(stale, m.folder)
+		}
+	}
+	return each(len(suspects), r.pool.Size(), func(i int) error {
+		first, err := suspects[i].content.objects()
+		if err != nil {
+			return err
+		}
+		second, err := r.pool.Build(ctx, suspects[i].path, r.renderOptions())
+		if err != nil {
+			return err
+		}
+		return tree.CheckRepeatable(suspects[i].path, first, second.Objects)
+	})
+}
+
+// checkHosts refuses output that a cluster's controller would not deploy as it was built.
+func (r *run) checkHosts(ctx context.Context) error {
+	top := r.files
+	if r.root.gitPrefix() != "" {
+		store, release, err := source.Open(ctx, source.Spec{Root: r.root.GitTop, Staged: r.opts.Staged})
+		if err != nil {
+			return err
+		}
+		defer release()
+		top = source.FS{Store: store}
+	}
+	ignore := hosts.NewSourceIgnore(top, r.root.gitPrefix())
 	for _, c := range r.clusters {
+		cluster := hosts.Cluster{Controller: c.Controller, Objects: func() ([]manifest.Object, error) { return objectsOn(c) }}
 		for _, m := range c.members {
 			if !m.named {
 				continue
 			}
-			if skipped := m.content.built.SkippedByArgo; len(skipped) > 0 && c.Controller != "flux" {
-				return fmt.Errorf("%s: %s holds the text %q, so Argo CD would silently drop its file; remove the text, or declare `controller: flux`",
-					m.path, skipped[0], tree.ArgoSkipMarker)
-			}
-			if err := flux.Check(m.folder, m.content.files); err != nil && c.Controller != "argocd" {
+			folder := hosts.Folder{Overlay: m.path, Dir: m.folder, Files: m.content.files, Summary: m.content.built.Hosts}
+			if err := hosts.Check(folder, cluster, ignore); err != nil {
 				return err
 			}
 		}
+	}
+	return nil
+}
+
+// objectsOn gives the objects of a cluster's overlays, and then its context.
+func objectsOn(c *cluster) (all []manifest.Object, err error) {
+	var contents []*content
+	for _, m := range c.members {
+		contents = append(contents, m.content)
+	}
+	for _, one := range append(contents, c.context...) {
+		objects, err := one.objects()
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, objects...)
+	}
+	return all, nil
+}
+
+// checkDeployable refuses output that Git or a host would silently drop, since
+// what is dropped is pruned from the cluster.
+func (r *run) checkDeployable(ctx context.Context, wants []tree.Want) error {
+	if err := r.checkHosts(ctx); err != nil {
+		return err
 	}
 	files := map[string]bool{}
 	for _, want := range wants {

@@ -140,8 +140,10 @@ func (r *run) readConfig() error {
 		return err
 	}
 	r.configured = true
-	r.config, err = config.Parse(data)
-	return err
+	if r.config, err = config.Parse(data); err != nil {
+		return err
+	}
+	return r.config.CheckReasons()
 }
 
 // check builds and lints, and fills in the report's findings and coverage.

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/ensemblectl/ensemblectl/internal/config"
 )
 
 // waivable reports whether a waiver could name the group's findings.
@@ -36,7 +38,7 @@ func waiverEntry(f Finding, narrow bool) string {
 		add("namespace", f.Object.Namespace)
 		add("overlay", f.Overlay)
 	}
-	return entry + "    reason: <why this is safe>\n"
+	return entry + "    reason: " + config.ReasonPlaceholder + "\n"
 }
 
 var (
