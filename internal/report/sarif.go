@@ -93,8 +93,9 @@ func newSARIF(r *Report, style Style) sarifLog {
 			RuleID: f.Rule, RuleIndex: index, Level: f.Level,
 			Message:   sarifMessage(strings.Join(group{f}.describe(), "\n")),
 			Locations: []sarifLocation{newSARIFLocation(spanOf(f, r.GitPrefix))},
-			// GitHub reads no other key.
-			PartialFingerprints: map[string]string{"primaryLocationLineHash": prints.next(f)},
+			// Not primaryLocationLineHash: upload-sarif computes that, and warns of any
+			// other value (locationUpdateCallback in codeql-action's src/fingerprints.ts).
+			PartialFingerprints: map[string]string{"ensemblectl/v1": prints.next(f)},
 		}
 	})
 	run.Tool.Driver = sarifDriver{Name: "ensemblectl", Version: style.Version, Rules: convert(rules, newSARIFRule)}

@@ -9,7 +9,7 @@ import (
 )
 
 // Formats lists the formats that [Write] knows.
-var Formats = []string{"text", "json", "sarif", "github", "gitlab"}
+var Formats = []string{"text", "json", "sarif", "github", "gitlab", "junit"}
 
 // DiffFormats lists the formats that [WriteDiff] knows.
 var DiffFormats = []string{"text", "markdown"}
@@ -42,6 +42,8 @@ func Write(w io.Writer, r *Report, format string, style Style) error {
 		return writeGitHub(w, r, style)
 	case "gitlab":
 		return WriteJSON(w, newCodeQuality(r, style))
+	case "junit":
+		return writeJUnit(w, r, style)
 	}
 	return unknownFormat(format, Formats)
 }

@@ -16,56 +16,6 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
-var isConftestName = pattern(`^(deny|violation|warn)(_[a-zA-Z0-9]+)*$`)
-
-// conftestPolicies are the deny, violation and warn rules of package main. The
-// plain ones have the ID "conftest", and deny_latest_tag has "conftest-latest-tag".
-type conftestPolicies struct {
-	compiler *ast.Compiler
-	rules    []*rule
-	names    map[string][]string // the Rego rules behind each ID
-	combined map[string]bool     // those of them that judge a whole overlay
-}
-
-func isConftestRule(r *ast.Rule) bool { return len(r.Head.Args) == 0 && isConftestName(nameOf(r)) }
-
-func findConftest(compiler *ast.Compiler) (conftestPolicies, error) {
-	found := conftestPolicies{compiler: compiler, names: map[string][]string{}}
-	files := map[string][]string{}
-	var clauses []*ast.Rule
-	for _, file := range slices.Sorted(maps.Keys(compiler.Modules)) {
-		module := compiler.Modules[file]
-		for _, r := range module.Rules {
-			if module.Package.Path.Equal(dataRef("main")) && isConftestRule(r) {
-				id := strings.TrimSuffix("conftest-"+strings.ReplaceAll(suffixOf(nameOf(r)), "_", "-"), "-")
-				found.names[id] = slices.Compact(slices.Sorted(slices.Values(append(found.names[id], nameOf(r)))))
-				files[id] = slices.Compact(append(files[id], file))
-				clauses = append(clauses, r)
-			}
-		}
-	}
-	var err error
-	if found.combined, err = findCombined(compiler, clauses); err != nil {
-		return found, err
-	}
-	for _, id := range slices.Sorted(maps.Keys(files)) {
-		names := found.names[id]
-		r := &rule{file: strings.Join(files[id], ", "), Rule: check.Rule{
-			ID:          id,
-			Title:       "Conftest policy: " + strings.Join(names, ", "),
-			Description: "It judges each object alone, as conftest does.",
-			Level:       levelOf(names[0]), // warn sorts last
-			Custom:      true,
-		}}
-		if slices.ContainsFunc(names, func(name string) bool { return found.combined[name] }) {
-			r.Description = "It judges each overlay as a whole, as conftest --combine does."
-		}
-		r.Page = customPage(r)
-		found.rules = append(found.rules, r)
-	}
-	return found, nil
-}
-
 // suffixOf gives the name by which an exception refers to a rule.
 func suffixOf(name string) string {
 	_, suffix, _ := strings.Cut(name, "_")
@@ -127,7 +77,7 @@ func (c *conftestPolicies) inputs(objects []*inventory.Entry, tables *ast.Term) 
 			documents[s.Index] = document
 			inputs = append(inputs, conftestInput{evaluator{store: store, input: document, lenient: true}, overlay, s})
 		}
-		if len(c.combined) > 0 {
+		if c.combines {
 			inputs = append(inputs, conftestInput{evaluator{store: store, input: combine(overlay, documents), lenient: true}, overlay, nil})
 		}
 	}
@@ -164,18 +114,19 @@ func (c *conftestPolicies) judge(ctx context.Context, run *run, tables *ast.Term
 func (c *conftestPolicies) judgeOne(ctx context.Context, in conftestInput, r *rule) ([]check.Finding, error) {
 	in.cache = topdown.NewVirtualCache()
 	var findings []check.Finding
-	for _, name := range c.names[r.ID] {
-		if c.combined[name] != (in.object == nil) {
+	for _, query := range c.queries[r.ID] {
+		name := query.name
+		if query.combined != (in.object == nil) {
 			continue
 		}
-		exceptions, err := in.value(ctx, c.compiler, dataRef("main", "exception"))
+		exceptions, err := in.value(ctx, c.compiler, query.exceptions())
 		if err != nil {
 			return nil, err
 		}
 		if excepts(exceptions, suffixOf(name)) {
 			continue
 		}
-		value, err := in.value(ctx, c.compiler, dataRef("main", name))
+		value, err := in.value(ctx, c.compiler, query.document())
 		if err != nil {
 			return nil, err
 		}

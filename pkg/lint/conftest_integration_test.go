@@ -10,7 +10,7 @@ import (
 )
 
 func TestSameMessagesAsConftest(t *testing.T) {
-	for folder, flag := range map[string]string{"policy": "--rego-version=v1", "old": "--rego-version=v0", "combine": "--combine"} {
+	for folder, flag := range map[string]string{"policy": "--rego-version=v1", "old": "--rego-version=v0", "combine": "--combine", "packages": "--all-namespaces"} {
 		t.Run(folder, func(t *testing.T) {
 			output, err := exec.CommandContext(t.Context(), "conftest", "test", "--no-fail", "--output", "json",
 				flag, "--policy", "testdata/conftest/"+folder, conftestObjects).Output()

@@ -3,6 +3,7 @@ package lint_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/ensemblectl/ensemblectl/pkg/check"
@@ -122,4 +123,76 @@ func TestConftestLibrariesMayHaveUnusedFiles(t *testing.T) {
 		"package lib.pods\ncontainers contains c if some c in input.spec.containers",
 		"package main\nis_empty(x) if count(x) == 0")
 	wantEqual(t, []string{"error conftest a: a"}, summary(result))
+}
+
+func TestHowARuleIsKnownToBeForCombine(t *testing.T) {
+	in := app(t, "{apiVersion: example.com/v1, kind: Node, metadata: {name: a}, spec: {contents: x, files: [{contents: x}]}}")
+	const helpers = `package main
+import rego.v1
+files(object) := object.spec.files
+get(object, key) := object[key]
+resource := input.review.object if input.review else := input
+entries contains entry if some entry in input
+`
+	for body, combined := range map[string]bool{
+		`some file in files(input); file.contents == "x"`:                         false,
+		`some file in object.get(input, ["spec", "files"], []); file.contents`:    false,
+		`object.get(input, "spec", {}).contents == "x"`:                           false,
+		`get(input, "spec").contents == "x"`:                                      false,
+		`some key in ["spec", "status"]; input[key].contents == "x"`:              false,
+		`resource.kind == "Node"; input[_].contents == "x"`:                       false,
+		`walk(input, [_, value]); value.contents == "x"`:                          false,
+		`some file in object.remove(input, ["status"]).spec.files; file.contents`: false,
+
+		`input[_].contents.kind == "Node"`:                                        true,
+		`resource[_].contents.kind == "Node"`:                                     true,
+		`some entry in entries; get(entry, "contents").kind == "Node"`:            true,
+		`entries[entry]; entry.contents.kind == "Node"`:                           true,
+		`some {"contents": object, "path": _} in input; object.kind == "Node"`:    true,
+		`every entry in input { object.get(entry, ["contents", "kind"], false) }`: true,
+		`array.slice([e | some e in input], 0, 1)[0].contents.kind == "Node"`:     true,
+		`some entry in input; some object in entry; object.apiVersion`:            true,
+	} {
+		// A rule that only passes the input on must not be silenced by its neighbour.
+		got := mustLint(t, in, helpers+`deny contains "found" if { `+body+` }
+warn contains "neighbour" if count(files(input)) == 1`).Findings
+		if len(got) != 2 {
+			t.Errorf("%s: got %v", body, got)
+		}
+		for _, finding := range got {
+			if (finding.Object.Name == "") != (combined && finding.Message == "found") {
+				t.Errorf("%s: %q is about %q", body, finding.Message, finding.Object.Name)
+			}
+		}
+	}
+}
+
+func TestConftestPoliciesInOtherPackages(t *testing.T) {
+	got := summary(lintWithFolders(t, "packages"))
+	slices.Sort(got)
+	wantEqual(t, []string{
+		"error conftest-team-workloads web: web is a workload",
+		`warning conftest-parsing-named db: db: [{"a":1},{"b":2}]`,
+		`warning conftest-parsing-named db: db: {"a":true,"a2":8}`,
+		`warning conftest-parsing-named db: db: {"b":[1]}`,
+		"warning conftest-team-workloads-named canary: canary has a name",
+	}, got)
+}
+
+func TestARuleThatAnotherPackageCallsRunsOnlyThere(t *testing.T) {
+	result := mustLint(t, app(t, named("a", "x"), named("b", "x")),
+		"package main\ndeny contains m if { input.metadata.name == \"a\"; some m in data.other.deny }",
+		"package other\ndeny contains \"called\"\nwarn contains \"not called\" if input.metadata.name == \"b\"")
+	wantEqual(t, []string{"error conftest a: called", "warning conftest-other b: not called"}, summary(result))
+}
+
+func TestWhatParseConfigCannotDoStopsTheRun(t *testing.T) {
+	for call, want := range map[string]string{
+		`parse_config("toml", "a = 1")`:           `cannot read "toml"`,
+		`parse_config_file("a.yaml")`:             "policies cannot read files",
+		`parse_combined_config_files(["a.yaml"])`: "policies cannot read files",
+	} {
+		_, err := tryLint(t, app(t, configMap), "package main\ndeny contains \"m\" if "+call+".a")
+		wantError(t, err, want)
+	}
 }

@@ -107,10 +107,7 @@ func (l *Library) checkPackage(declared *ast.Package) error {
 
 func customCompiler() *ast.Compiler {
 	allowed := *capabilities()
-	allowed.Builtins = slices.Clone(allowed.Builtins)
-	for _, builtin := range testBuiltins() {
-		allowed.Builtins = append(allowed.Builtins, builtin.Decl)
-	}
+	allowed.Builtins = append(slices.Clone(allowed.Builtins), inputBuiltin().Decl)
 	return ast.NewCompiler().WithCapabilities(&allowed)
 }
 

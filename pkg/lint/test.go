@@ -84,7 +84,7 @@ func (l *Library) runTests(ctx context.Context, custom []Module, strict bool) ([
 		SetModules(modules).
 		SetStore(store).
 		SetTimeout(MaxPolicyTime).
-		AddCustomBuiltins(testBuiltins()).
+		AddCustomBuiltins([]*tester.Builtin{inputBuiltin()}).
 		RaiseBuiltinErrors(strict).
 		CapturePrintOutput(true).
 		RunTests(ctx, transaction)

@@ -41,6 +41,6 @@ test_builtin_error { count(deny) == 0 with input as {"kind": 1} }
 }
 
 func TestUsersTestsRefuseWhatLintRefuses(t *testing.T) {
-	_, err := lint.Test(t.Context(), modules("package mian\ndeny contains 1\ntest_it if deny"))
+	_, err := lint.Test(t.Context(), modules("package main\ndenny contains 1", "package main\ntest_it if denny"))
 	wantError(t, err, "policy/a.rego:1: nothing would evaluate")
 }

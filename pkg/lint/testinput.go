@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -17,25 +16,14 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
-// testBuiltins are the functions that exist only in tests. All but the first are conftest's.
-func testBuiltins() []*tester.Builtin {
-	noFiles := func([]*ast.Term) (*ast.Term, error) {
-		return nil, errors.New("policies cannot read files; pass the text to parse_config")
-	}
-	return []*tester.Builtin{
-		testBuiltin("ensemble.input", testInput, types.A),
-		testBuiltin("parse_config", parseConfig, types.S, types.S),
-		testBuiltin("parse_config_file", noFiles, types.S),
-		testBuiltin("parse_combined_config_files", noFiles, types.A),
-	}
-}
-
-func testBuiltin(name string, call func([]*ast.Term) (*ast.Term, error), args ...types.Type) *tester.Builtin {
-	signature := types.NewFunction(args, types.A)
+// inputBuiltin is ensemble.input, which exists only in tests.
+func inputBuiltin() *tester.Builtin {
+	const name = "ensemble.input"
+	signature := types.NewFunction(types.Args(types.A), types.A)
 	return &tester.Builtin{
 		Decl: &ast.Builtin{Name: name, Decl: signature},
-		Func: rego.FunctionDyn(&rego.Function{Name: name, Decl: signature}, func(_ rego.BuiltinContext, args []*ast.Term) (*ast.Term, error) {
-			value, err := call(args)
+		Func: rego.Function1(&rego.Function{Name: name, Decl: signature}, func(_ rego.BuiltinContext, arg *ast.Term) (*ast.Term, error) {
+			value, err := testInput(arg)
 			if err != nil {
 				// Otherwise the call would be undefined, and `not deny` would pass.
 				return nil, rego.NewHaltError(err)
@@ -43,33 +31,6 @@ func testBuiltin(name string, call func([]*ast.Term) (*ast.Term, error), args ..
 			return value, nil
 		}),
 	}
-}
-
-// parseConfig gives one document, or a list of several.
-func parseConfig(args []*ast.Term) (*ast.Term, error) {
-	if format := text(args[0]); format != "yaml" && format != "json" {
-		return nil, fmt.Errorf("cannot read %q; use yaml or json", format)
-	}
-	nodes, err := manifest.Documents("parse_config", []byte(text(args[1])))
-	if err != nil {
-		return nil, err
-	}
-	documents := make([]*ast.Term, len(nodes))
-	for i, node := range nodes {
-		data, err := manifest.ToJSON(node)
-		if err != nil {
-			return nil, err
-		}
-		value, err := ast.ValueFromReader(bytes.NewReader(data))
-		if err != nil {
-			return nil, err
-		}
-		documents[i] = ast.NewTerm(value)
-	}
-	if len(documents) == 1 {
-		return documents[0], nil
-	}
-	return ast.ArrayTerm(documents...), nil
 }
 
 // given is the argument of ensemble.input.
@@ -84,8 +45,8 @@ type given struct {
 }
 
 // testInput makes a real input of plain objects.
-func testInput(args []*ast.Term) (*ast.Term, error) {
-	plain, err := ast.JSON(args[0].Value)
+func testInput(argument *ast.Term) (*ast.Term, error) {
+	plain, err := ast.JSON(argument.Value)
 	if err != nil {
 		return nil, err
 	}

@@ -17,9 +17,10 @@ func (c *customPolicies) checkAllUsed(custom []Module) error {
 		entries = append(entries, c.compiler.GetRulesWithPrefix(r.document("findings"))...)
 		entries = append(entries, c.compiler.GetRulesWithPrefix(r.document("undecided"))...)
 	}
-	for _, names := range c.conftest.names {
-		for _, name := range append([]string{"exception"}, names...) {
-			entries = append(entries, c.compiler.GetRulesWithPrefix(dataRef("main", name))...)
+	for _, queries := range c.conftest.queries {
+		for _, query := range queries {
+			entries = append(entries, c.compiler.GetRulesWithPrefix(query.document())...)
+			entries = append(entries, c.compiler.GetRulesWithPrefix(query.exceptions())...)
 		}
 	}
 	for _, file := range custom {
@@ -97,16 +98,17 @@ func collects(r *ast.Rule) bool {
 // that is in use, such as lib.pods beside lib.core. Libraries are copied whole.
 func isSpareHelper(module *ast.Module, linted map[*ast.Rule]bool) bool {
 	top := module.Package.Path[:2]
-	if text(top[1]) == "ensemble" || slices.ContainsFunc(module.Rules, judges) ||
-		text(top[1]) == "main" && slices.ContainsFunc(module.Rules, collects) {
+	if text(top[1]) == "ensemble" || slices.ContainsFunc(module.Rules, judges) {
 		return false
 	}
+	inUse, amongPolicies := false, text(top[1]) == "main"
 	for r := range linted {
 		if r.Module.Package.Path.HasPrefix(top) {
-			return true
+			inUse, amongPolicies = true, amongPolicies || isConftestRule(r)
 		}
 	}
-	return false
+	// Among policies, a set that nothing uses is likely to be a misspelt deny.
+	return inUse && (!amongPolicies || !slices.ContainsFunc(module.Rules, collects))
 }
 
 // judges reports whether a rule is named like one that reports something.
@@ -122,10 +124,10 @@ func advice(module *ast.Module) string {
 	switch {
 	case len(path) == 4 && isEntryPackage(path):
 		return `a rule must define the set "findings" and use the file's other definitions`
-	case path.Equal(dataRef("main")):
+	case isMain(path):
 		return "it has no deny, warn or violation rule, and none uses it"
 	case slices.ContainsFunc(module.Rules, isConftestRule):
-		return fmt.Sprintf("a conftest policy must be in package main, not %v", module.Package)
+		return fmt.Sprintf("%v is for rules in our own shape; move a conftest policy to package main", module.Package)
 	case slices.ContainsFunc(module.Rules, judges):
 		return fmt.Sprintf(`a rule must be in package ensemble.rules["its-id"], not %v`, module.Package)
 	}

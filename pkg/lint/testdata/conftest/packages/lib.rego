@@ -1,0 +1,3 @@
+package lib.objects
+
+name := input.metadata.name
