@@ -29,9 +29,13 @@ func (s *shell) choose(condition outcome, then, otherwise way) outcome {
 	case condition.status == failure && len(condition.passesOn) == 0:
 		return otherwise.run()
 	}
+	if condition.guard {
+		s.guards++
+		defer func() { s.guards-- }()
+	}
 	a := s.perhaps(then, condition, condition.passesOn)
 	b := s.perhaps(otherwise, condition, condition.failsOn)
-	result := outcome{flow: min(a.flow, b.flow), failsOn: append(b.failsOn, a.failsOn...)}
+	result := outcome{flow: min(a.flow, b.flow), failsOn: append(b.failsOn, a.failsOn...), guard: a.guard || b.guard}
 	switch {
 	case a.status == b.status:
 		result.status = a.status

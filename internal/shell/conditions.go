@@ -39,7 +39,7 @@ func either(a, b outcome) outcome {
 	case b.status == success || a.status == failure:
 		return b
 	}
-	return outcome{status: max(a.status, b.status)}
+	return outcome{status: max(a.status, b.status), guard: a.guard || b.guard}
 }
 
 func both(a, b outcome) outcome { return either(a.negated(), b.negated()).negated() }
@@ -75,7 +75,9 @@ func unary(operator, value string) outcome {
 	if operator == "-O" { // the file is the user's own
 		return outcome{status: byUser}
 	}
-	return open(value)
+	result := open(value)
+	result.guard = operator == "-r" || operator == "-w" || operator == "-x"
+	return result
 }
 
 func (s *shell) compare(a, operator, b string) outcome {
@@ -97,7 +99,9 @@ func (s *shell) compare(a, operator, b string) outcome {
 		}
 		return result
 	case !known(a) || !known(b):
-		return open(a, b)
+		result := open(a, b)
+		result.guard = strings.Contains(a+b, computed)
+		return result
 	}
 	x, errX := strconv.Atoi(a)
 	y, errY := strconv.Atoi(b)

@@ -3,6 +3,7 @@ package shell
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -32,8 +33,10 @@ var (
 		unknown, "$VARIABLE", computed, "$(...)", personal, "$(...)", lastCode, "$?",
 		ownUser, "$(id -u)", ownGroup, "$(id -g)",
 	)
-	dottedIDs     = regexp.MustCompile(`^(\d+)\.(\d+)$`)
-	installOption = regexp.MustCompile(`^(?:-[bcCdDpsTv]*([ogmtS])|--(owner|group|mode)(?:=|$))(.*)$`)
+	dottedIDs       = regexp.MustCompile(`^(\d+)\.(\d+)$`)
+	chmodOption     = regexp.MustCompile(`^(-[cfvhHLPR]+|--[a-z-]*)$`)
+	recursiveOption = regexp.MustCompile(`^(-[a-zA-Z]*R[a-zA-Z]*|--recursive)$`)
+	installOption   = regexp.MustCompile(`^(?:-[bcCdDpsTv]*([ogmtS])|--(owner|group|mode)(?:=|$))(.*)$`)
 )
 
 func owner(text string) Owner {
@@ -70,10 +73,7 @@ func (s *shell) change(program string, args []string) outcome {
 	if user == "" && group == "" {
 		return outcome{}
 	}
-	c := Change{
-		Program: program, User: owner(user), Group: owner(group),
-		Paths: []string{}, Script: s.script, Line: s.line,
-	}
+	c := Change{Program: program, User: owner(user), Group: owner(group)}
 	switch {
 	case user == "":
 		c.Owner = "group " + c.Group.Text
@@ -82,6 +82,22 @@ func (s *shell) change(program string, args []string) outcome {
 	default:
 		c.Owner = c.User.Text + ":" + c.Group.Text
 	}
+	return s.record(c, args, operands)
+}
+
+// chmod records a change of mode, which names no owner.
+func (s *shell) chmod(args []string) outcome {
+	// A mode such as -w looks like an option, and --reference takes the mode's place.
+	words := slices.DeleteFunc(slices.Clone(args), chmodOption.MatchString)
+	if len(words) < 2 {
+		return outcome{}
+	}
+	return s.record(Change{Program: "chmod", User: owner(""), Group: owner("")}, args, words[1:])
+}
+
+func (s *shell) record(c Change, args, operands []string) outcome {
+	c.Paths, c.Script, c.Line, c.Guarded = []string{}, s.script, s.line, s.guards > 0
+	c.Recursive = slices.ContainsFunc(args, recursiveOption.MatchString)
 	for _, operand := range operands {
 		if known(operand) && operand != "{}" && (path.IsAbs(operand) || s.dir != "") {
 			c.Paths = append(c.Paths, s.absolute(operand))

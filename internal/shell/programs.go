@@ -48,6 +48,8 @@ func (s *shell) program(argv []string) outcome {
 		return s.interpreter(args)
 	case name == "chown" || name == "chgrp" || name == "install":
 		return s.change(name, args)
+	case name == "chmod":
+		return s.chmod(args)
 	case name == "find":
 		return s.find(args)
 	case name == "id" || name == "whoami":

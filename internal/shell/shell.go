@@ -1,5 +1,5 @@
-// Package shell finds the commands that change a file's owner as a container
-// starts, and what becomes of their failure.
+// Package shell finds the commands that change a file's owner or mode as a
+// container starts, and what becomes of their failure.
 //
 // It runs nothing. It follows the command through wrappers, shells, functions
 // and mounted scripts with the values that a manifest shows, and takes both
@@ -39,17 +39,19 @@ type Variable struct {
 	Unknown     bool // it is set, to a value that the manifests do not show
 }
 
-// A Change is one chown, chgrp or install that sets an owner and can be reached.
+// A Change is one chown, chgrp, chmod, or install that sets an owner, that can be reached.
 // One that only another user would reach, behind a test of `id -u`, is left out.
 type Change struct {
-	Program string   `json:"program"`
-	Owner   string   `json:"owner"` // for messages, such as "1000:1000"
-	User    Owner    `json:"user"`
-	Group   Owner    `json:"group"`
-	Paths   []string `json:"paths"`  // those of its operands that are known
-	Stops   bool     `json:"stops"`  // its failure makes the process fail
-	Script  string   `json:"script"` // the mounted file that holds it; empty if the command does
-	Line    int      `json:"line"`
+	Program   string   `json:"program"`
+	Owner     string   `json:"owner"` // for messages, such as "1000:1000"
+	User      Owner    `json:"user"`
+	Group     Owner    `json:"group"`
+	Paths     []string `json:"paths"` // those of its operands that are known
+	Recursive bool     `json:"recursive"`
+	Guarded   bool     `json:"guarded"` // a test, such as -w or of stat's output, may find that it need not run
+	Stops     bool     `json:"stops"`   // its failure makes the process fail
+	Script    string   `json:"script"`  // the mounted file that holds it; empty if the command does
+	Line      int      `json:"line"`
 }
 
 // Facts is what an analysis found.
@@ -66,6 +68,7 @@ type analysis struct {
 	root   bool
 	depth  int
 	work   int
+	guards int // how many guards the current command stands behind
 }
 
 // Analyze follows a process from its start.

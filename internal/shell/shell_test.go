@@ -245,3 +245,31 @@ func FuzzAnalyze(f *testing.F) {
 		}
 	})
 }
+
+func TestModesRecursionAndGuards(t *testing.T) {
+	type change struct {
+		Paths              []string
+		Recursive, Guarded bool
+	}
+	one := []string{"/d"}
+	for script, want := range map[string][]change{
+		`chmod 770 /d /e`:                              {{Paths: []string{"/d", "/e"}}},
+		`chmod -w /d`:                                  {{Paths: one}},
+		`chmod --reference=/e /d`:                      {{Paths: one}},
+		`cd /; chmod -fR -- g+w d/`:                    {{Paths: one, Recursive: true}},
+		`chmod --help`:                                 nil,
+		`chown --recursive 1 /d`:                       {{Paths: one, Recursive: true}},
+		`test -w /d || chown 1 /d; chmod 1 /d`:         {{Paths: one, Guarded: true}, {Paths: one}},
+		`[ -d /d ] && [[ ! -x /d ]] && chmod +x /d`:    {{Paths: one, Guarded: true}},
+		`[ "$(stat -c %u /d)" = 1 ] || chown 1 /d`:     {{Paths: one, Guarded: true}},
+		`if [ -d /d ]; then mkdir x && chown 1 /d; fi`: {{Paths: one}},
+	} {
+		var got []change
+		for _, c := range shell.Analyze(inline(script)).Changes {
+			got = append(got, change{c.Paths, c.Recursive, c.Guarded})
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", script, diff)
+		}
+	}
+}

@@ -40,13 +40,14 @@ const (
 	exited
 )
 
-// An outcome is the end of a command, supposing that no change of owner fails.
+// An outcome is the end of a command, supposing that no change fails.
 // Its lists hold indexes of changes.
 type outcome struct {
 	status   status
 	flow     flow
 	failsOn  []int // their failure would make the status non-zero
 	passesOn []int // their failure would make it zero, as after "!"
+	guard    bool  // the status comes from a test of a file's permissions or of a command's output
 }
 
 func (o outcome) negated() outcome {
