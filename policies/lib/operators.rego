@@ -9,6 +9,9 @@
 #   unless                    a field whose presence cancels the row
 #   pod, annotations          where each field of the pod spec, and the pod's annotations, come from
 #   containerSecurityContext  where that of the operator's own container comes from
+#   initSecurityContext       the same for its own init containers
+#   addedVolumes              the types of volume that the operator always adds, besides that for its data
+#   volumeSources             volumes that are not written as a pod's are: `at` each item of `list`, `unless` a field
 #   defaults                  the pod spec that the operator starts from
 #   account, accountLabel     the default account: %s is the resource's name, or this label's value
 #   grants                    the SCCs that the operator grants to that account
@@ -63,7 +66,7 @@ _unit(resource, row, group) := unit if {
 	unit := {
 		"object": resource, "operator": row.name, "row": row, "roleGroup": group,
 		"path": split(row.path, "."), "sources": sources, "spec": spec, "metadata": metadata,
-		"containers": array.concat(_added_containers(resource, sources), [_own_container(resource, row)]),
+		"containers": array.concat(_added_containers(resource, sources), _own_containers(resource, row)),
 		"account": {"namespace": resource.ensemble.namespace, "name": _account(resource, row, spec)},
 		"zookeeper": object.get(row, "zookeeper", false), "nonRoot": object.get(row, "nonRoot", false),
 		"ephemeral": _ephemeral(resource, row), "fields": fields,
@@ -104,14 +107,19 @@ _added_containers(resource, sources) := [container |
 	}
 ]
 
-# It stands for the containers that the operator writes itself, which inherit the pod's settings.
-_own_container(resource, row) := {
-	"name": "", "init": false, "path": split(row.path, "."),
-	"spec": {"securityContext": context}, "securityPath": split(row.containerSecurityContext, "."),
+# They stand for the containers that the operator writes itself, which inherit the pod's settings.
+_own_containers(resource, row) := array.concat(
+	[_own_container(resource, row, "initSecurityContext", true) | row.initSecurityContext],
+	[_own_container(resource, row, "containerSecurityContext", false)],
+)
+
+_own_container(resource, row, key, init) := {
+	"name": "", "init": init, "path": split(row.path, "."),
+	"spec": {"securityContext": context}, "securityPath": split(row[key], "."),
 } if {
-	context := _at(resource, row.containerSecurityContext)
+	context := _at(resource, row[key])
 	is_object(context)
-} else := {"name": "", "init": false, "path": split(row.path, "."), "spec": {}}
+} else := {"name": "", "init": init, "path": split(row.path, "."), "spec": {}}
 
 _account(resource, row, spec) := spec.serviceAccountName if {
 	is_string(spec.serviceAccountName)

@@ -1,13 +1,14 @@
 # METADATA
 # description: |
 #   Which custom resources a ServiceAccount owns its children through, as stated or as guessed from its RBAC,
-#   and where it may not update their finalizers. An owner is [resource, group].
+#   and where it may not update their finalizers. An owner is [resource, group], where resource may be "*".
 package ensemble.lib.ownership
 
 import data.ensemble.lib.rbac
 import data.ensemble.lib.rbac_roles
 import data.ensemble.lib.rbac_writes
 import data.ensemble.lib.values
+import data.ensemble.lib.workloads
 
 # METADATA
 # description: |
@@ -23,12 +24,16 @@ gaps := [gap |
 # description: What the API server asks of whoever writes a blocking reference to an owner.
 request(owner, namespace) := {
 	"verb": "update", "group": owner[1], "resource": concat("/", [owner[0], "finalizers"]),
-	"namespace": {true: "", false: namespace}[_scope(owner) == "Cluster"],
+	"namespace": _namespace(owner, namespace),
 }
 
 # METADATA
 # description: Whether a binding's scope reaches the owners that are watched in another scope.
 reaches(scope, owner, watched) if scope in {"", request(owner, watched).namespace}
+
+_namespace(owner, namespace) := "" if {
+	_scope(owner) == "Cluster"
+} else := namespace
 
 _scope(owner) := scope if {
 	scope := input.index[concat("", ["apiextensions.k8s.io/CustomResourceDefinition//", concat(".", owner)])].spec.scope
@@ -67,8 +72,13 @@ _exposed(rules) if {
 		some resource in rule.resources
 	}
 	some owner in watched
-	[_scope(owner) == "Cluster", [request(owner, "").resource, owner[1]] in covered] != [false, true]
+	_needs_review(owner, covered)
 }
+
+# Whether the grant reaches a cluster-scoped owner depends on the binding.
+_needs_review(owner, _) if _scope(owner) == "Cluster"
+
+_needs_review(owner, covered) if not [request(owner, "").resource, owner[1]] in covered
 
 default _holds_suspect(_) := false
 
@@ -129,13 +139,17 @@ _statements(subject) := [{"role": role, "path": path, "owner": owner, "scope": s
 _owned(ref) := [[role, name] | some role in _roles(ref); some name in regex.find_n(`[^,\s]+`, _owns(role), -1)]
 
 _guessed(account) := [gap |
-	true in {rbac_writes.creates_workloads(subject) | some subject in rbac.subjects(account)}
+	_creates_workloads(account)
+	not account in _installers
 	watches := [watch | some subject in rbac.subjects(account); some watch in _watches(subject)]
 	open := [watch | some watch in watches; _coverage(account, watch.owner, watch.scope) != "all"]
 
 	# Authors who cover one resource know the check, and their other resources mostly own nothing.
-	candidates := {watch.owner | some watch in watches}
-	candidates == {watch.owner | some watch in open}
+	# A wildcard that happens to cover finalizers shows no such knowledge.
+	candidates := {watch.owner | some watch in open}
+	every watch in watches {
+		_open_or_wildcard(watch.owner, candidates)
+	}
 
 	owners := _owners(account, candidates)
 	some watch in open
@@ -144,15 +158,53 @@ _guessed(account) := [gap |
 	gap := object.union(watch, {"account": account, "basis": _basis(account, watch.owner, watch.scope)})
 ]
 
+_open_or_wildcard(owner, open) if owner in open
+
+_open_or_wildcard(["*", _], _)
+
+_creates_workloads(account) if {
+	some subject in rbac.subjects(account)
+	rbac_writes.creates_workloads(subject)
+}
+
+# OLM's installer must hold every right of the operator that it installs, but runs no controller.
+_installers := _named_installers - {pod.account | count(_named_installers) > 0; some pod in workloads.plain}
+
+_named_installers contains {"namespace": extension.spec.namespace, "name": extension.spec.serviceAccount.name} if {
+	some extension in input.kinds["olm.operatorframework.io/ClusterExtension"]
+}
+
+_named_installers contains {"namespace": group.ensemble.namespace, "name": group.spec.serviceAccountName} if {
+	some group in input.kinds["operators.coreos.com/OperatorGroup"]
+}
+
+# The ClusterExtension may be out of sight, but only its installer needs this grant.
+_named_installers contains account if {
+	some account in _accounts
+	count(rbac_writes.named(account, "olm.operatorframework.io", "clusterextensions/finalizers")) > 0
+}
+
 _watches(subject) := [{"role": item.role, "path": path, "owner": owner, "scope": scope, "guessed": guessed} |
 	some [scope, ref] in rbac.grants[subject]
 	not _for_users(ref)
 	bound := rbac_roles.bound(ref)
 	some item in bound.permissions
-	some owner in _candidates(item.rule)
+	some candidate in _candidates(item.rule)
+	some owner in _spelt_out(candidate, item.role)
 	path := ["rules", item.index]
 	guessed := [text | some role in [item.role, bound.role]; text := _owns(role)] == []
 ]
+
+# A wildcard also watches each resource whose status or finalizers the role names.
+_spelt_out(candidate, role) := {candidate} | {[split(resource, "/")[0], candidate[1]] |
+	candidate[0] == "*"
+	some rule in role.rules
+	candidate[1] in rule.apiGroups
+	not "*" in rule.resources
+	some resource in rule.resources
+	is_string(resource)
+	regex.match(`^[^*/$]+/(status|finalizers)$`, resource)
+}
 
 _candidates(rule) := [[resource, group] |
 	some group in rule.apiGroups
@@ -160,7 +212,7 @@ _candidates(rule) := [[resource, group] |
 	rbac.lists(rule.verbs, "watch")
 	some resource in rule.resources
 	is_string(resource)
-	regex.match(`^[^*/$]+$`, resource)
+	regex.match(`^(\*|[^*/$]+)$`, resource)
 	not _built_in(resource, rule.apiGroups)
 ]
 

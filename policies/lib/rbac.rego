@@ -13,9 +13,12 @@ import data.ensemble.lib.rbac_roles
 
 # METADATA
 # description: Whether the roles and bindings in sight allow a request.
+# scope: document
+allowed(account, request) if set() in limits(account, request)
+
 allowed(account, request) if {
 	some limit in limits(account, request)
-	{count(limit) == 0, object.get(request, "name", "") in limit} != {false}
+	object.get(request, "name", "") in limit
 }
 
 # METADATA
@@ -32,7 +35,7 @@ limits(account, request) := {limit |
 doubts(account, request) := {["the overlay's namespace", limit] |
 	some subject in array.concat(subjects(account), _namesakes(account))
 	some scope in {"", request.namespace, _other_side(request.namespace)}
-	false in {is_string(subject), is_string(scope)}
+	not _both_known(subject, scope)
 	some limit in _limits(subject, scope, object.filter(request, ["verb", "group", "resource"]))
 } | {doubt |
 	some subject in subjects(account)
@@ -114,7 +117,12 @@ _unseen(subject, scope, resource) := {[sprintf("ClusterRole %s in context", [ref
 
 _refs(subject, scope) := _certain[[subject, scope]] if is_string(subject)
 
-_refs(subject, scope) := _uncertain[[subject, scope]] if false in {is_string(subject), is_string(scope)}
+_refs(subject, scope) := _uncertain[[subject, scope]] if not _both_known(subject, scope)
+
+_both_known(subject, scope) if {
+	is_string(subject)
+	is_string(scope)
+}
 
 _grants := [{"subject": name, "scope": scope, "key": [name, scope], "ref": ref, "overlay": binding.ensemble.overlay} |
 	some kind in ["rbac.authorization.k8s.io/ClusterRoleBinding", "rbac.authorization.k8s.io/RoleBinding"]
@@ -156,14 +164,16 @@ _uncertain := {key: refs |
 }
 
 # [the account's name or "" for all, the side of its namespace, the one unknown namespace that it may stand for]
-_alias(grant) := [parts[4], side(parts[3]), overlay] if {
+_alias(grant) := [parts[4], side(parts[3]), _stands_for(parts[4], grant.overlay)] if {
 	regex.match(`^(User:system:serviceaccount|Group:system:serviceaccounts):`, grant.subject)
 	parts := array.concat(split(grant.subject, ":"), [""])
 	_at_home(grant.scope, parts[3])
-
-	# Every namespace has a default account, so a grant to it, or to all, says nothing of another overlay's pods.
-	overlay := {true: concat("", ["?", grant.overlay]), false: ""}[parts[4] in {"", "default"}]
 }
+
+# Every namespace has a default account, so a grant to it, or to all, says nothing of another overlay's pods.
+_stands_for(account_name, overlay) := concat("", ["?", overlay]) if {
+	account_name in {"", "default"}
+} else := ""
 
 _at_home(scope, namespace) if scope in {"", namespace}
 

@@ -18,6 +18,13 @@ of(account, owner, subresource) := {write |
 }
 
 # METADATA
+# description: Like `of`, but only the rules that name a group and a resource without a wildcard.
+named(account, group, resource) := {write |
+	some subject in rbac.subjects(account)
+	some write in object.keys(_index(subject)[[group, resource]])
+}
+
+# METADATA
 # description: Whether a subject may create pods, or something that makes them.
 # scope: document
 default creates_workloads(_) := false

@@ -4,6 +4,7 @@
 #   blame when none admits the pod. A fault is "runAsUser", "fsGroup" or "rest".
 package ensemble.lib.scc
 
+import data.ensemble.lib.scc_creators
 import data.ensemble.lib.scc_demands
 import data.ensemble.lib.scc_grants
 import data.ensemble.lib.scc_strategies
@@ -32,10 +33,10 @@ verdict(pod) := result if {
 	annotations := _namespace(pod.account.namespace, "annotations")
 	demands := scc_demands.of(pod)
 	required := _required(pod)
-	tries := [_try(name, demands, annotations) |
+	tries := _until_invalid([attempt(name, demands, annotations) |
 		some name in scc_grants.usable(pod.account, _operator_grants(pod))
 		_considered(pod, name, required)
-	]
+	])
 	result := {
 		"pod": pod, "required": required, "annotations": annotations, "demands": demands, "tries": tries,
 		"winners": [try.name | some try in tries; count(try.refused) == 0],
@@ -45,7 +46,7 @@ verdict(pod) := result if {
 # METADATA
 # description: The missing facts that could give a pod an SCC that admits it, beyond those that it is known to have.
 doubts(result) := {fact |
-	some [name, fact] in scc_grants.doubts(result.pod.account)
+	some [name, fact] in (scc_grants.doubts(result.pod.account) | scc_creators.doubts(result.pod))
 	result.required in {"", name}
 	not _refuses(name, result.demands, result.annotations)
 } | values.variables_in([result.pod.account.name, result.required])
@@ -78,17 +79,12 @@ only_ids(result) if {
 }
 
 # METADATA
-# description: How to get an SCC that admits the whole pod. It names the narrowest stock one, unless the pod is pinned.
-advice(result) := sprintf("require an SCC that admits the pod and that ServiceAccount %s may use", [account]) if {
-	result.required != ""
-	account := result.pod.account.name
-} else := sprintf("bind the ClusterRole system:openshift:scc:%s to ServiceAccount %s", [name, account]) if {
-	account := result.pod.account.name
-	name := [candidate |
-		some candidate in data.ensemble.tables.scc.narrowestFirst
-		count(_try(candidate, result.demands, result.annotations).refused) == 0
-	][0]
-} else := sprintf("grant ServiceAccount %s an SCC that admits the whole pod", [result.pod.account.name])
+# description: How some demands fare under one SCC, as an item of a verdict's tries.
+attempt(name, demands, annotations) := {"name": name, "refused": unmet - open, "open": open} if {
+	scc := scc_grants.constraints[name]
+	unmet := {demand | some demand in demands; not scc_strategies.admits(scc, demand, annotations)}
+	open := {demand | some demand in unmet; _variables(demand, annotations) != []}
+}
 
 # METADATA
 # description: The {object, fact} that keep the rule for a fault from a verdict.
@@ -112,10 +108,21 @@ subject(pod, demand) := {"object": pod.object, "path": demand.path, "container":
 
 _verdicts := [verdict(pod) |
 	input.cluster.distro == "openshift"
-	some pod in workloads.all
-	scc_demands.notable(pod)
+	some pod in array.concat(workloads.all, workloads.embedded)
+	_worth_judging(pod)
 	applies(pod)
 ]
+
+_worth_judging(pod) if scc_demands.notable(pod)
+
+_worth_judging(_) if _restricted_is_tightened
+
+default _restricted_is_tightened := false
+
+_restricted_is_tightened if {
+	some demand in scc_demands.ordinary
+	not scc_strategies.admits(scc_grants.constraints["restricted-v2"], demand, {})
+}
 
 # OpenShift adds the ranges to a live namespace, and they stay when an overlay applies its own definition.
 _definitions := [item |
@@ -146,16 +153,18 @@ _considered(_, name, required) if name == required
 
 _considered(pod, _, "") if pod.spec.hostUsers == false
 
+_considered(_, "restricted-v2", "")
+
 # An SCC for user namespaces says nothing about the IDs of a pod that has none.
 _considered(_, name, "") if not scc_grants.constraints[name].userNamespaceLevel == "RequirePodLevel"
 
-_try(name, demands, annotations) := {"name": name, "refused": unmet - open, "open": open} if {
-	scc := scc_grants.constraints[name]
-	unmet := {demand | some demand in demands; not scc_strategies.admits(scc, demand, annotations)}
-	open := {demand | some demand in unmet; _variables(demand, annotations) != []}
-}
+# An SCC that forbids escalation still wins a privileged container, and makes it invalid. No later one is tried.
+_until_invalid(tries) := array.slice(tries, 0, min(ends) + 1) if {
+	ends := [i | some i, try in tries; {demand.kind | some demand in try.refused} == {"impliedEscalation"}]
+	ends != []
+} else := tries
 
-_refuses(name, demands, annotations) if count(_try(name, demands, annotations).refused) > 0
+_refuses(name, demands, annotations) if count(attempt(name, demands, annotations).refused) > 0
 
 _variables(demand, annotations) := array.concat(values.variables(demand.value), [variable |
 	demand.kind in {"runAsUser", "fsGroup", "supplementalGroups"}

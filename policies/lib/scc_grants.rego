@@ -30,6 +30,15 @@ doubts(account) := {[name, fact] |
 	_may_exist(name)
 }
 
+# METADATA
+# description: The accounts that some SCC lists among its users.
+listed_accounts := {{"namespace": parts[2], "name": parts[3]} |
+	some scc in _defined
+	some user in scc.users
+	is_string(user)
+	parts := split(user, ":")
+}
+
 _uncertain(account) := {[name, fact] |
 	some [fact, limit] in rbac.doubts(account, _use(account))
 	some name in _named(limit)

@@ -78,7 +78,10 @@ _admits("runAsUser", value, scc, _, true) if {
 
 _admits("flag", value, scc, _, _) if scc[value] == true
 
-_admits("escalation", _, scc, _, _) if not scc.allowPrivilegeEscalation == false
+_admits(field, _, scc, _, _) if {
+	field in {"escalation", "impliedEscalation"}
+	not scc.allowPrivilegeEscalation == false
+}
 
 _admits("writableRoot", _, scc, _, _) if not scc.readOnlyRootFilesystem == true
 
@@ -98,11 +101,10 @@ _admits("seLinux", _, scc, _, _) if strategy(scc, "seLinuxContext") == "RunAsAny
 _admits("seLinux", value, scc, annotations, _) if {
 	wanted := object.get(scc, ["seLinuxContext", "seLinuxOptions"], {})
 	is_object(wanted)
+	_level(value.level) == _level(_wanted_level(wanted, annotations))
 	every field in ["user", "role", "type"] {
 		object.get(value, field, "") == object.get(wanted, field, "")
 	}
-	level := object.get(wanted, "level", object.get(annotations, "openshift.io/sa.scc.mcs", null))
-	_level(value.level) == _level(level)
 }
 
 _admits("sysctl", value, scc, _, _) if {
@@ -111,7 +113,10 @@ _admits("sysctl", value, scc, _, _) if {
 	_matches(patterns, value)
 }
 
-_admits("volume", value, scc, _, _) if [value.type, scc.allowHostDirVolumePlugin] == ["hostPath", true]
+_admits("volume", value, scc, _, _) if {
+	value.type == "hostPath"
+	scc.allowHostDirVolumePlugin == true
+}
 
 _admits("volume", value, scc, _, _) if {
 	value.type != "hostPath"
@@ -122,21 +127,9 @@ _admits("volume", value, scc, _, _) if {
 
 # A projected volume that holds only the account's token counts as a secret.
 _admits("volume", value, scc, _, _) if {
-	value.type == "projected"
+	value.tokenOnly
 	"secret" in scc.volumes
-	every source in value.source.sources {
-		_token_source(source)
-	}
 }
-
-_token_source(source) if {
-	source.serviceAccountToken.path == "token"
-	not source.serviceAccountToken.audience
-}
-
-_token_source(source) if source.configMap.name in {"kube-root-ca.crt", "openshift-service-ca.crt"}
-
-_token_source(source) if {item.path | some item in source.downwardAPI.items} == {"namespace"}
 
 _foreign_driver(volume, scc) if {
 	volume.type == "flexVolume"
@@ -144,6 +137,10 @@ _foreign_driver(volume, scc) if {
 	count(drivers) > 0
 	not volume.source.driver in drivers
 }
+
+_wanted_level(options, annotations) := options.level if {
+	options.level != ""
+} else := annotations["openshift.io/sa.scc.mcs"]
 
 _level(text) := sort(regex.split(`[:,]`, text)) if is_string(text)
 
@@ -163,12 +160,18 @@ _volume_points(scc) := 200000 if {
 	not type in {"configMap", "downwardAPI", "emptyDir", "hostPath", "none", "projected", "secret"}
 } else := 0
 
-_capability_points(scc) := ((5000 + (300 * count(added))) + allowing) - dropping if {
-	added := _upper(scc, "defaultAddCapabilities")
-	allowed := _upper(scc, "allowedCapabilities")
-	dropped := _upper(scc, "requiredDropCapabilities")
-	allowing := {true: 4000, false: 10 * count(allowed)}[count({"*", "ALL"} & allowed) > 0]
-	dropping := {true: 3000, false: 50 * count(dropped)}["ALL" in dropped]
+_capability_points(scc) := ((5000 + adding) + allowing) - dropping if {
+	adding := 300 * count(_upper(scc, "defaultAddCapabilities"))
+	allowing := _allowing_points(_upper(scc, "allowedCapabilities"))
+	dropping := _dropping_points(_upper(scc, "requiredDropCapabilities"))
 }
+
+_allowing_points(names) := 4000 if {
+	count({"*", "ALL"} & names) > 0
+} else := 10 * count(names)
+
+_dropping_points(names) := 3000 if {
+	"ALL" in names
+} else := 50 * count(names)
 
 _upper(scc, field) := {upper(name) | some name in scc[field]; is_string(name)}

@@ -1,6 +1,8 @@
 package ensemble.lib.scc_test
 
 import data.ensemble.lib.scc
+import data.ensemble.lib.scc_advice
+import data.ensemble.lib.values
 import data.ensemble.lib.workloads
 
 _object(version, kind, metadata, fields) := object.union(
@@ -71,7 +73,71 @@ _said := {fault | some result in scc.refused; some fault in scc.faults(result)} 
 	some entry in scc.undecided(fault)
 }
 
+_root := {"securityContext": {"runAsUser": 0}}
+
+_any_user(fields) := _custom(object.union({"runAsUser": {"type": "RunAsAny"}}, fields))
+
+_projecting(source) := _pod(object.union(_root, {"volumes": [{"name": "v", "projected": {"sources": [source]}}]}))
+
+_no_token := _object(
+	"v1", "ServiceAccount", {"name": "web", "namespace": "shop"},
+	{"automountServiceAccountToken": false},
+)
+
+_no_escalation := _custom({"allowPrivilegedContainer": true, "allowPrivilegeEscalation": false})
+
+_restricted(fields) := _object(
+	"security.openshift.io/v1", "SecurityContextConstraints", {"name": "restricted-v2"},
+	object.union(data.ensemble.tables.scc.stock["restricted-v2"], fields),
+)
+
+_resource(version, kind, spec) := _object(version, kind, {"name": "web", "namespace": "shop"}, {"spec": spec})
+
+_widget(spec) := _resource("example.com/v1", "Widget", {"podTemplate": {"spec": spec}})
+
+_alertmanager(spec) := _resource(
+	"monitoring.coreos.com/v1", "Alertmanager",
+	object.union({"serviceAccountName": "web"}, spec),
+)
+
+_solr(spec) := _resource("solr.apache.org/v1beta1", "SolrCloud", object.union(
+	{"customSolrKubeOptions": {"podOptions": {"serviceAccountName": "web"}}},
+	spec,
+))
+
 _admitted := {
+	"token as a secret": [_uid(0), _any_user({"volumes": ["secret"]})],
+	"no token for the pod": [
+		_pod(object.union(_root, {"automountServiceAccountToken": false})),
+		_any_user({"volumes": ["none"]}),
+	],
+	"no token for the account": [_uid(0), _no_token, _any_user({"volumes": ["none"]})],
+	"token's place taken": [
+		_pod(object.union(_root, {"containers": [{"volumeMounts": [{
+			"name": "v",
+			"mountPath": "/var/run/secrets/kubernetes.io/serviceaccount",
+		}]}]})),
+		_any_user({"volumes": ["none"]}),
+	],
+	"projected like a token": [
+		_projecting({"configMap": {"name": "kube-root-ca.crt", "items": [{"key": "ca.crt", "path": "ca.crt"}]}}),
+		_any_user({"volumes": ["secret"]}),
+	],
+	"empty level": [
+		_context({"runAsUser": 0, "seLinuxOptions": {"level": "s0:c1,c2"}}), _declared("mcs", "s0:c1,c2"),
+		_any_user({"seLinuxContext": {"seLinuxOptions": {"level": ""}}}),
+	],
+	"profile of no container": [_annotated({"container.seccomp.security.alpha.kubernetes.io/gone": "unconfined"}, {})],
+	"escalation said outright": [
+		_container({"privileged": true, "allowPrivilegeEscalation": true}),
+		_no_escalation, _grant("privileged"),
+	],
+	"stock restricted-v2 in sight": [_container({"readOnlyRootFilesystem": false}), _restricted({})],
+	"template with a granted account": [_widget({"serviceAccountName": "web", "hostPID": true}), _grant("hostaccess")],
+	"Solr's unused host path": [
+		_solr({"dataStorage": {"persistent": {}, "ephemeral": {"hostPath": {}}}}),
+		_grant("nonroot-v2"),
+	],
 	"first of range": [_uid(5000), _declared("uid-range", "5000/10")],
 	"last of range": [_uid(5009), _declared("uid-range", "5000/10")],
 	"last of dashed range": [_uid(5010), _declared("uid-range", "5000-5010")],
@@ -126,7 +192,7 @@ _admitted := {
 	],
 	"custom escalation default": [_container({"allowPrivilegeEscalation": true}), _custom({})],
 	"custom volumes default": [_volume({"iscsi": {}}), _custom({})],
-	"custom volume spelling": [_volume({"cephfs": {}}), _custom({"volumes": ["cephFS"]})],
+	"custom volume spelling": [_volume({"cephfs": {}}), _custom({"volumes": ["cephFS", "secret"]})],
 	"custom host directory": [
 		_volume({"hostPath": {}}),
 		_custom({"allowHostDirVolumePlugin": true, "volumes": ["secret"]}),
@@ -168,6 +234,38 @@ test_blames_the_uid[name] if {
 }
 
 _bad_rest := {
+	"token volume": [_pod({"hostPID": true}), _custom({"allowHostPID": true, "volumes": ["configMap"]})],
+	"token against the account": [
+		_pod({"hostPID": true, "automountServiceAccountToken": true}), _no_token,
+		_custom({"allowHostPID": true, "volumes": ["none"]}),
+	],
+	"projected whole ConfigMap": [
+		_projecting({"configMap": {"name": "kube-root-ca.crt"}}),
+		_any_user({"volumes": ["secret"]}),
+	],
+	"projected other field": [
+		_projecting({"downwardAPI": {"items": [{"path": "namespace", "fieldRef": {"fieldPath": "metadata.name"}}]}}),
+		_any_user({"volumes": ["secret"]}),
+	],
+	"claim template": [
+		_resource("apps/v1", "StatefulSet", {"template": _uid(0), "volumeClaimTemplates": [{"metadata": {"name": "v"}}]}),
+		_any_user({"volumes": ["secret"]}),
+	],
+	"operator's volumes": [_alertmanager(_root), _any_user({"volumes": ["secret", "projected"]})],
+	"Alertmanager on the host's network": [_alertmanager({"hostNetwork": true})],
+	"Solr's host path": [_solr({"dataStorage": {"ephemeral": {"hostPath": {}}}}), _grant("nonroot-v2")],
+	"Solr's backup volume": [_solr({"backupRepositories": [{"volume": {"source": {"nfs": {}}}}]}), _grant("nonroot-v2")],
+	"privileged without escalation": [_container({"privileged": true}), _no_escalation],
+	"the invalid winner hides privileged": [_container({"privileged": true}), _no_escalation, _grant("privileged")],
+	"CAP_SYS_ADMIN without escalation": [
+		_container({"capabilities": {"add": ["CAP_SYS_ADMIN"]}}),
+		_custom({"allowedCapabilities": ["*"], "allowPrivilegeEscalation": false}),
+	],
+	"tightened root": [_container({"readOnlyRootFilesystem": false}), _restricted({"readOnlyRootFilesystem": true})],
+	"tightened volumes": [_volume({"csi": {}}), _restricted({"volumes": ["projected"]})],
+	"container's profile": [_annotated({"container.seccomp.security.alpha.kubernetes.io/app": "unconfined"}, {})],
+	"template": [_widget({"initContainers": [{"name": "i", "securityContext": {"privileged": true}}]})],
+	"template with another account": [_widget({"serviceAccountName": "other", "hostPID": true}), _grant("hostaccess")],
 	"host port": [_pod({"containers": [{"name": "app", "ports": [{"hostPort": 80}]}]})],
 	"port on the host's network": [
 		_pod({"hostNetwork": true, "containers": [{"name": "app", "ports": [{"containerPort": 80}]}]}),
@@ -258,6 +356,15 @@ test_names_what_is_missing[name] if {
 		"unknown is not default": [[unplaced, _at_home("default", _grant("anyuid"))], {"runAsUser"}],
 		"a binding away from its account": [[unplaced, _bind_in("other", "system:openshift:scc:anyuid")], {"runAsUser"}],
 		"a grant that would not help": [[unplaced, _grant("hostnetwork")], {"runAsUser"}],
+		"operator's account": [[_widget(_root), _grant("anyuid")], {"the ServiceAccount that the operator gives these pods"}],
+		"operator's grants": [
+			[_widget(_root), _role({"apiGroups": ["security.openshift.io", "example.com"]})],
+			{"the SCCs that the operator grants to these pods"},
+		],
+		"operator's namespace": [
+			[_object("example.com/v1", "ClusterWidget", {"name": "a"}, {"spec": {"podTemplate": _root}})],
+			{"the namespace in which the operator runs these pods"},
+		],
 		"variable UID": [[_context({"runAsUser": "${UID}", "fsGroup": 1})], {"${UID}", "fsGroup"}],
 		"variable UID under anyuid": [[_uid("${UID}"), _grant("anyuid")], set()],
 		"variable range": [[_uid(7), _declared("uid-range", "${RANGE}")], {"${RANGE}"}],
@@ -273,3 +380,86 @@ test_tries_by_priority_then_strictness if {
 }
 
 _winners := scc.verdict(workloads.all[0]).winners
+
+test_the_controllers_grants_count_for_a_bare_pod if {
+	cluster := {"distro": "openshift", "controller": "flux"}
+	bare := _said with input as ensemble.input({"cluster": cluster, "objects": [_uid(0)]})
+	bare == {"the SCCs of the controller that creates this bare Pod"}
+
+	job := _resource("batch/v1", "Job", {"template": _uid(0)})
+	made := _said with input as ensemble.input({"cluster": cluster, "objects": [job]})
+	made == {"runAsUser"}
+}
+
+_help := scc_advice.whole_pod(scc.refused[0])
+
+_keeping := scc_advice.to_keep_ids(scc.refused[0])
+
+_pod_path := scc.refused[0].pod.path
+
+# Does to the first object what one clause of a help says, reading nothing but its text.
+_following(clause, objects) := array.flatten([[edited], array.slice(objects, 1, count(objects)), grants]) if {
+	at := _pod_path with input as _given(objects)
+	named := {name | some list in _captured(`remove (.*?) in this overlay`, clause); some name in split(list, ", ")}
+	removed := _paths_named(named, objects[0], at)
+	count(removed) == count(named)
+	places := {
+		"automountServiceAccountToken: false": ["automountServiceAccountToken"], "hostUsers: false": ["hostUsers"],
+		"allowPrivilegeEscalation: true": ["containers", 0, "securityContext", "allowPrivilegeEscalation"],
+	}
+	edited := json.patch(objects[0], array.concat(
+		[{"op": "remove", "path": path} | some path in array.reverse(sort(removed))],
+		[{"op": "add", "path": array.concat(at, places[setting]), "value": endswith(setting, "true")} |
+			some setting in _captured(`set (\w+: \w+)`, clause)
+		],
+	))
+	grants := [_bind(role) | some role in _captured(`bind the ClusterRole (\S+) to ServiceAccount web`, clause)]
+}
+
+_paths_named(names, item, at) := {path |
+	walk(item, [path, _])
+	some spelling in [path, array.slice(path, count(at), count(path))]
+	values.dotted(spelling) in names
+}
+
+_captured(pattern, text) := [match[1] | some match in regex.find_all_string_submatch_n(pattern, text, -1)]
+
+_hardened_root := _pod({
+	"securityContext": {"runAsUser": 0, "fsGroup": 0, "seccompProfile": {"type": "RuntimeDefault"}},
+	"containers": [{"name": "app", "securityContext": {"runAsUser": 7}}, {"name": "other"}],
+})
+
+_mixed := {
+	"IDs and a profile": [_hardened_root],
+	"IDs and a label": [_context({"runAsUser": 7, "fsGroup": 7, "seLinuxOptions": {"type": "spc_t"}})],
+	"IDs on the host's network": [_pod({"hostNetwork": true, "securityContext": {"runAsUser": 7}})],
+	"host path and a profile": [object.union(_hardened_root, {"spec": {"volumes": [{"name": "v", "hostPath": {}}]}})],
+	"hidden UID": [_pod(object.union(_root, {"hostPID": true, "containers": [{"securityContext": {"runAsUser": 7}}]}))],
+	"Solr's own group": [_solr({"dataStorage": {"ephemeral": {"hostPath": {}}}})],
+}
+
+test_each_clause_of_the_help_gets_the_pod_admitted[name] if {
+	# The help for these is a sentence of its rule, or binds a role to another account.
+	others := [
+		"pinned without a grant", "pinned to nothing", "other openshift namespace",
+		"template", "template with another account",
+	]
+	some name, objects in object.remove(object.union_n([_bad_rest, _bad_uid, _mixed]), others)
+	help := _help with input as _given(objects)
+	keeping := _keeping with input as _given(objects)
+	every clause in {part | some part in split(help, "; or, ")} | ({keeping} - {""}) {
+		_outcome(_following(clause, objects)) == set()
+	}
+}
+
+test_offers_no_wider_scc_than_the_pod_needs[name] if {
+	some name, want in {
+		"IDs and a profile": [[], ["anyuid"]],
+		"IDs and a label": [[], ["nonroot-v2"]],
+		"IDs on the host's network": [["hostnetwork-v2"], []],
+		"host path and a profile": [["hostmount-anyuid"], []],
+		"Solr's own group": [["nonroot-v2", "hostmount-anyuid"], []],
+	}
+	texts := [_help, _keeping] with input as _given(_mixed[name])
+	[_captured(`scc:(\S+)`, text) | some text in texts] == want
+}

@@ -4,7 +4,7 @@ package ensemble.lib.shell
 
 # METADATA
 # description: |
-#   The processes of a container that could change a file's owner, as {path, argv, expand, env, dir, files}.
+#   The processes of a container that could change a file's owner or mode, as {path, argv, expand, env, dir, files}.
 #   Most containers have none.
 processes(pod, container) := [object.union(start, surroundings) |
 	_may_run_one(pod.account.namespace, container.spec)
@@ -20,7 +20,7 @@ processes(pod, container) := [object.union(start, surroundings) |
 # METADATA
 # description: |
 #   What a process does when it is, or is not, run by root, as {changes, incomplete}. A change is
-#   {program, owner, user, group, paths, stops, script, line}; internal/shell describes each.
+#   {program, owner, user, group, paths, recursive, guarded, stops, script, line}; internal/shell describes each.
 follow(process, root) := ensemble.shell(run) if run := object.union(process, {"root": root})
 
 _may_run_one(namespace, _) if namespace in _scripted
@@ -36,7 +36,10 @@ _scripted := {map.ensemble.namespace |
 }
 
 # A search for a word is far quicker than a pattern, and a ConfigMap may hold a megabyte.
-_mentions_one(text) if true in [contains(text, "chown"), contains(text, "chgrp"), contains(text, "install")]
+_mentions_one(text) if {
+	some program in ["chown", "chgrp", "chmod", "install"]
+	contains(text, program)
+}
 
 # Without a command, the image's entrypoint is taken to run the arguments, as nearly all do.
 _starts(container) := array.concat(

@@ -44,7 +44,7 @@ _finding(account, gaps) := object.union(repair, {
 	"help": concat("", [_advice(gaps, rules), _escape(basis)]),
 }) if {
 	basis := gaps[0].basis
-	level := {true: "error", false: "warning"}[basis in {"stated", "likely"}]
+	level := _level(basis)
 	rules := [{"apiGroups": [group], "resources": sort(resources), "verbs": ["update"]} |
 		some group in {gap.owner[1] | some gap in gaps}
 		resources := {concat("/", [gap.owner[0], "finalizers"]) | some gap in gaps; gap.owner[1] == group}
@@ -57,6 +57,10 @@ _finding(account, gaps) := object.union(repair, {
 	}
 }
 
+_level(basis) := "error" if {
+	basis in {"stated", "likely"}
+} else := "warning"
+
 _repairable(gaps) if {
 	every gap in gaps {
 		is_array(gap.role.rules)
@@ -66,19 +70,20 @@ _repairable(gaps) if {
 }
 
 _advice(gaps, rules) := sprintf("add to %s: %s", [_place(gaps), concat(" and ", texts)]) if {
-	texts := [sprintf("{apiGroups: [%s], resources: [%s], verbs: [update]}", [group, concat(", ", rule.resources)]) |
-		some rule in rules
-		group := regex.replace(rule.apiGroups[0], `^$`, `""`)
-	]
+	form := "{apiGroups: [%s], resources: [%s], verbs: [update]}"
+	texts := [sprintf(form, [_yaml(rule.apiGroups), _yaml(rule.resources)]) | some rule in rules]
 }
+
+# YAML needs quotes around the core group's empty name, and reads a leading star as an alias.
+_yaml(names) := concat(", ", [regex.replace(name, `^(\*.*)?$`, `"$1"`) | some name in names])
 
 _place(gaps) := "this role's rules" if {
 	_repairable(gaps)
 } else := "a ClusterRole that a ClusterRoleBinding gives to this account"
 
 _message(basis, account, owners) := sprintf("the API server %s that ServiceAccount %s creates: %s (%s)", [
-	consequence, account, sprintf(cause, [owners]),
-	{true: "ensemblectl/owns says so", false: "ensemblectl/owns can say what it owns"}[basis == "stated"],
+	consequence, account,
+	sprintf(cause, [owners]), _source(basis),
 ]) if {
 	[consequence, cause] := {
 		"stated": ["will refuse the children", "it cannot update the finalizers of %s, their owner"],
@@ -87,6 +92,10 @@ _message(basis, account, owners) := sprintf("the API server %s that ServiceAccou
 		"partial": ["may refuse children", "it can update the finalizers of %s only for some names or namespaces"],
 	}[basis]
 }
+
+_source(basis) := "ensemblectl/owns says so" if {
+	basis == "stated"
+} else := "ensemblectl/owns can say what it owns"
 
 _escape(basis) := "" if {
 	basis == "stated"

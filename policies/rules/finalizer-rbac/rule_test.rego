@@ -13,13 +13,21 @@ _watch := _rule("widgets", ["watch", "update"])
 
 _status := _rule("widgets/status", ["update", "get", "patch"])
 
+_watch_all := _rule("*", ["watch", "patch"])
+
+_every_status := _rule("*/status", ["update", "get", "patch"])
+
+_other_group := {"apiGroups": ["b.io"], "resources": ["*"], "verbs": ["*"]}
+
 _any_status := _rule("widgets/status", ["*"])
 
 _finalizers := _rule("widgets/finalizers", ["update"])
 
 _create := {"apiGroups": ["batch"], "resources": ["jobs"], "verbs": ["create"]}
 
-_binding_kind(namespace) := {true: "ClusterRoleBinding", false: "RoleBinding"}[namespace == ""]
+_binding_kind(namespace) := "ClusterRoleBinding" if {
+	namespace == ""
+} else := "RoleBinding"
 
 _bind(name, namespace) := _object(_binding_kind(namespace), {"name": name, "namespace": namespace}, {
 	"roleRef": {"kind": "ClusterRole", "name": name},
@@ -63,7 +71,13 @@ test_guess[name] if {
 		"only reads": [[_rule("widgets", ["watch"]), _create], ""],
 		"does not watch": [[_rule("widgets", ["update"]), _status, _create], ""],
 		"creates nothing": [[_watch, _status], ""],
-		"every resource": [[_rule("*", ["watch", "patch"]), _create], ""],
+		"every resource": [[_rule("*", ["watch", "patch"]), _create], "warning"],
+		"every resource and status": [[_watch_all, _every_status, _create], "error"],
+		"every resource, one status": [[_rule("*", ["watch"]), _status, _create], "error"],
+		"every resource, updated": [[_rule("*", ["watch", "update"]), _every_status, _create], ""],
+		"every resource, one covered": [[_watch_all, _every_status, _finalizers, _create], ""],
+		"every resource, only read": [[_rule("*", ["watch"]), _create], ""],
+		"all of another group": [[_watch, _status, _create, _other_group], "error"],
 		"another is covered": [[_watch, _status, _create, _rule("parts", ["watch"]), _rule("parts/finalizers", ["*"])], ""],
 		"mixed groups": [[{"apiGroups": ["batch", "a.io"], "resources": ["jobs"], "verbs": ["*"]}], ""],
 	}
@@ -156,4 +170,31 @@ test_reports_the_watching_role_and_its_repair_cures_it if {
 	[finding.object.metadata.name, finding.path] == ["main", ["rules", 1]]
 	contains(finding.help, ": {apiGroups: [a.io], resources: [widgets/finalizers], verbs: [update]};")
 	_outcome(array.concat([json.patch(_role("main", [_create, _watch]), finding.repair), _bind("main", "")], others)) == ""
+}
+
+test_help_ends_the_finding[name] if {
+	some name, rules in {"named": [_watch, _status, _create], "wildcard": [_watch_all, _every_status, _create]}
+	found := rule.findings with input as _given(_bound("main", "", rules))
+	[finding] := sort(found)
+	printed := yaml.unmarshal(regex.find_n(`\{.*\}`, finding.help, 1)[0])
+	_outcome(_bound("main", "", array.concat(rules, [printed]))) == ""
+	_outcome(_stating("", rules)) == ""
+}
+
+test_an_installer_runs_no_controller[name] if {
+	metadata := {"name": "a", "namespace": "ops"}
+	extension := {
+		"apiVersion": "olm.operatorframework.io/v1", "kind": "ClusterExtension", "metadata": {"name": "a"},
+		"spec": {"namespace": "ops", "serviceAccount": {"name": "op"}},
+	}
+	account := {"metadata": metadata, "spec": {"serviceAccountName": "op"}}
+	own := object.union(_rule("clusterextensions/finalizers", ["update"]), {"apiGroups": ["olm.operatorframework.io"]})
+	some name, [objects, want] in {
+		"ClusterExtension": [[extension], ""],
+		"out of sight": [_bound("own", "", [own]), ""],
+		"OperatorGroup": [[object.union(account, {"apiVersion": "operators.coreos.com/v1", "kind": "OperatorGroup"})], ""],
+		"another account": [[object.union(extension, {"spec": {"namespace": "other"}})], "error"],
+		"a pod runs as it": [[extension, object.union(account, {"apiVersion": "v1", "kind": "Pod"})], "error"],
+	}
+	_outcome(array.concat(_operator(""), objects)) == want
 }

@@ -10,17 +10,22 @@
 package ensemble.rules["fixed-group"]
 
 import data.ensemble.lib.scc
+import data.ensemble.lib.scc_advice
 import data.ensemble.lib.scc_strategies
 import data.ensemble.lib.workloads
 
 findings contains object.union_n([scc.subject(result.pod, demand), message, _remedy(result)]) if {
 	some result in scc.refused
 	some demand in scc.blamed(result, "fsGroup")
-	origin := {true: "the operator's default fsGroup", false: "fsGroup"}[_written(result) == []]
-	message := {"message": sprintf("OpenShift will reject these pods: %s %v %s", [origin, demand.value, _reason(result)])}
+	reason := sprintf("%s %v %s", [_origin(result), demand.value, _reason(result)])
+	message := {"message": sprintf("OpenShift will reject these pods: %s", [reason])}
 }
 
 undecided := scc.undecided("fsGroup")
+
+_origin(result) := "the operator's default fsGroup" if {
+	_written(result) == []
+} else := "fsGroup"
 
 _reason(result) := sprintf("is not open to this account under the required SCC %s", [result.required]) if {
 	result.required != ""
@@ -33,13 +38,13 @@ _written(result) := workloads.written(result.pod, ["securityContext", "fsGroup"]
 _first(result) := scc_strategies.ranges({}, "fsGroup", result.annotations)[0][0]
 
 # Where the operator has a default, removing the field only brings that back.
-_remedy(result) := {"help": scc.advice(result)} if {
+_remedy(result) := {"help": scc_advice.whole_pod(result)} if {
 	not scc.only_ids(result)
-} else := {"help": sprintf("set fsGroup to %d, or %s", [_first(result), scc.advice(result)])} if {
+} else := {"help": sprintf("set fsGroup to %d, or %s", [_first(result), scc_advice.whole_pod(result)])} if {
 	result.pod.row.defaults.securityContext.fsGroup
-} else := {"help": sprintf("%s; the operator always sets an fsGroup", [scc.advice(result)])} if {
+} else := {"help": sprintf("%s; the operator always sets an fsGroup", [scc_advice.whole_pod(result)])} if {
 	result.pod.row.defaults.securityContext.fsGroup
 } else := {
-	"help": sprintf("remove fsGroup in this overlay, and OpenShift assigns one; to keep it, %s", [scc.advice(result)]),
+	"help": sprintf("remove fsGroup in this overlay, and OpenShift assigns one%s", [scc_advice.to_keep_ids(result)]),
 	"repair": [{"op": "remove", "path": path} | some path in _written(result)],
 }

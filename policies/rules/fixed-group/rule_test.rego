@@ -48,3 +48,10 @@ test_stackable_grants_only_its_own_account if {
 	servers := {"podOverrides": {"spec": {"serviceAccountName": "mine"}}}
 	count(_findings([_object(version, "ZookeeperCluster", {"servers": servers})])) == 1
 }
+
+test_help_ends_the_finding if {
+	widget := _object("example.com/v1", "Widget", {"podTemplate": {"spec": _pod(5).spec}})
+	[finding] := sort(_findings([widget]))
+	startswith(finding.help, "remove fsGroup in this overlay")
+	count(_findings([json.patch(widget, finding.repair)])) == 0
+}

@@ -10,6 +10,7 @@
 package ensemble.rules["fixed-uid"]
 
 import data.ensemble.lib.scc
+import data.ensemble.lib.scc_advice
 import data.ensemble.lib.scc_strategies
 import data.ensemble.lib.workloads
 
@@ -35,13 +36,13 @@ _reason(result, demand) := sprintf("they are pinned to the SCC %s, which does no
 	figures := array.concat([demand.value], scc_strategies.ranges({}, "runAsUser", result.annotations)[0])
 } else := sprintf("each namespace gets its own range of UIDs, and no granted SCC admits UID %v", [demand.value])
 
-# Removing the UID repairs nothing in a pod that needs a wider SCC anyway.
+# Removing the UID repairs nothing in a pod that is refused for more than its IDs.
 _remedy(result, demand) := {
-	"help": sprintf("remove runAsUser in this overlay, and OpenShift assigns one; to keep it, %s", [scc.advice(result)]),
+	"help": sprintf("remove runAsUser in this overlay, and OpenShift assigns one%s", [scc_advice.to_keep_ids(result)]),
 	"repair": [{"op": "remove", "path": path} | some path in _removals(result, demand)],
 } if {
 	scc.only_ids(result)
-} else := {"help": scc.advice(result)}
+} else := {"help": scc_advice.whole_pod(result)}
 
 # A UID that this one hides would come into force, so it goes too, with the first repair that uncovers it.
 _removals(result, demand) := inherited if {

@@ -44,12 +44,24 @@ test_repair_also_removes_the_uid_that_it_uncovers if {
 	{_removed(f) | some f in found} == {["spec.containers.0.securityContext.runAsUser", "spec.securityContext.runAsUser"]}
 }
 
-test_no_repair_for_a_pod_that_needs_a_grant_anyway if {
+test_no_repair_for_a_pod_that_is_refused_for_more if {
 	found := _findings([_pod({"containers": [{"name": "a", "securityContext": {"runAsUser": 0, "privileged": true}}]})])
-	{[f.help, _removed(f)] | some f in found} == {[
-		"bind the ClusterRole system:openshift:scc:privileged to ServiceAccount default",
-		[],
-	]}
+	[finding] := sort(found)
+	_removed(finding) == []
+	startswith(finding.help, "remove containers[0].securityContext.privileged, containers[0].securityContext.runAsUser in")
+}
+
+test_help_ends_the_finding if {
+	pod := _pod(object.union(_as(7), {"containers": [_named("a", _as(8))]}))
+	[finding] := sort(_findings([pod]))
+	startswith(finding.help, "remove runAsUser in this overlay")
+	count(_findings([json.patch(pod, finding.repair)])) == 0
+}
+
+test_reads_the_init_containers_of_solrs_zookeeper if {
+	spec := {"zookeeperRef": {"provided": {"initContainers": [_named("a", _as(0))]}}}
+	found := _findings([_object("solr.apache.org/v1beta1", "SolrCloud", spec)])
+	{_dotted(f.path) | some f in found} == {"spec.zookeeperRef.provided.initContainers.0.securityContext.runAsUser"}
 }
 
 # Each operator's field is read, and a grant to the account that its pods use admits it.
@@ -60,6 +72,11 @@ test_operator[place] if {
 		[_stackable, "ZookeeperCluster", "servers.roleGroups.g.podOverrides.spec.securityContext", "a-serviceaccount"],
 		["solr.apache.org/v1beta1", "SolrCloud", "customSolrKubeOptions.podOptions.podSecurityContext", "default"],
 		["solr.apache.org/v1beta1", "SolrCloud", "zookeeperRef.provided.zookeeperPodPolicy.securityContext", "default"],
+		[
+			"solr.apache.org/v1beta1", "SolrCloud",
+			"customSolrKubeOptions.podOptions.defaultInitContainerSecurityContext", "default",
+		],
+		["example.com/v1", "Widget", "podTemplate.spec.securityContext", "default"],
 		["monitoring.coreos.com/v1", "Prometheus", "securityContext", "default"],
 		["monitoring.coreos.com/v1", "Alertmanager", "securityContext", "default"],
 		["kafka.strimzi.io/v1", "Kafka", "kafka.template.pod.securityContext", "a-kafka"],

@@ -10,6 +10,7 @@
 package ensemble.rules["scc-denied"]
 
 import data.ensemble.lib.scc
+import data.ensemble.lib.scc_advice
 import data.ensemble.lib.workloads
 
 findings contains _finding(result) if {
@@ -29,11 +30,18 @@ _finding(result) := {
 	"help": "grant that SCC to the account, or remove the annotation, which by itself grants nothing",
 } if {
 	result.tries == []
-} else := _report(result, demands, sprintf("%s admits %s", [_subject(result), _listed(demands)])) if {
+} else := _report(result, last.refused, reason) if {
+	last := array.reverse(result.tries)[0]
+	{demand.kind | some demand in last.refused} == {"impliedEscalation"}
+	reason := sprintf("the SCC %s wins and sets allowPrivilegeEscalation: false, which is invalid beside %s", [
+		last.name,
+		scc_advice.listed(last.refused),
+	])
+} else := _report(result, demands, sprintf("%s admits %s", [_subject(result), scc_advice.listed(demands)])) if {
 	demands := intersection({try.refused | some try in result.tries}) & scc.blamed(result, "rest")
 	count(demands) > 0
 } else := _report(result, demands, sprintf("no single SCC admits the whole pod (%s)", [concat("; ", refusals)])) if {
-	refusals := [sprintf("%s refuses %s", [try.name, _listed(try.refused)]) | some try in result.tries]
+	refusals := [sprintf("%s refuses %s", [try.name, scc_advice.listed(try.refused)]) | some try in result.tries]
 	refused := union({try.refused | some try in result.tries})
 
 	# Point at a setting other than the IDs where there is one: it is the easier to give up.
@@ -45,38 +53,17 @@ _subject(result) := sprintf("no SCC that ServiceAccount %s may use", [result.pod
 	result.required == ""
 } else := sprintf("they are pinned to %s, which never", [result.required])
 
-# The finding belongs to a container only if nothing else is at fault, so a waiver for it hides no more.
 _report(result, demands, reason) := object.union(scc.subject(result.pod, place), {
 	"message": concat("", ["OpenShift will reject these pods: ", reason]),
-	"help": sprintf("change that in this overlay, or %s", [scc.advice(result)]),
+	"help": scc_advice.whole_pod(result),
 }) if {
-	containers := {demand.container | some demand in demands}
 	place := {
 		"path": min({demand.path | some demand in demands}),
-		"container": {true: min(containers), false: ""}[count(containers) == 1],
+		"container": _sole({demand.container | some demand in demands}),
 	}
 }
 
-_listed(demands) := concat(", ", {_describe(demand.kind, demand.value) | some demand in demands})
-
-_describe(kind, value) := _phrase(value) if {
-	kind == "flag"
-} else := sprintf("%s volumes", [value.type]) if {
-	kind == "volume"
-} else := "runAsNonRoot: false" if {
-	[kind, value] == ["runAsUser", null]
-} else := phrase if {
-	phrase := _phrase(kind)
-} else := sprintf("%s %v", [replace(kind, "seccomp", "seccomp profile"), value])
-
-_phrase(setting) := {
-	"allowHostIPC": "hostIPC",
-	"allowHostNetwork": "hostNetwork",
-	"allowHostPID": "hostPID",
-	"allowHostPorts": "host ports",
-	"allowPrivilegedContainer": "privileged: true",
-	"escalation": "allowPrivilegeEscalation: true",
-	"hostUsers": "a pod without hostUsers: false",
-	"seLinux": "these seLinuxOptions",
-	"writableRoot": "readOnlyRootFilesystem: false",
-}[setting]
+# The finding belongs to a container only if nothing else is at fault, so a waiver for it hides no more.
+_sole(containers) := min(containers) if {
+	count(containers) == 1
+} else := ""
