@@ -15,19 +15,24 @@ import (
 	"slices"
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/facts"
 	"github.com/ensemblectl/ensemblectl/internal/gitfs"
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
+// ContextFile holds what the rules need of a dump. It lies beside ensemble.yaml,
+// since a controller would apply it from a cluster's directory.
+const ContextFile = "ensemble.context.yaml"
+
 // Options are what the user said.
 type Options struct {
-	Dir      string    // the working directory, absolute
-	Distro   string    // for the clusters whose directories name none
-	Snapshot *Snapshot // nil if there is none
-	Cluster  string    // the cluster that the snapshot is of, where there are several
-	Allow    render.Options
+	Dir     string      // the working directory, absolute
+	Distro  string      // for the clusters whose directories name none
+	Dump    *facts.Dump // nil if there is none
+	Cluster string      // the cluster that the dump is of, where there are several
+	Allow   render.Options
 }
 
 // A Result says what was written, and what was left out of it.
@@ -56,7 +61,7 @@ func Init(ctx context.Context, opts Options) (*Result, error) {
 	if opts.Distro != "" && !isDistro(opts.Distro) {
 		return result, fmt.Errorf("--distro: unknown distro %q; %s", opts.Distro, config.Choices(opts.Distro, inventory.Distros))
 	}
-	if opts.Cluster != "" && opts.Snapshot == nil {
+	if opts.Cluster != "" && opts.Dump == nil {
 		return result, errors.New("--cluster says which cluster the --from file is of; pass --from too, or neither")
 	}
 	top, inGit := gitfs.Top(opts.Dir)
@@ -75,7 +80,7 @@ func Init(ctx context.Context, opts Options) (*Result, error) {
 	if err := result.plan(ctx, root, inGit, opts); err != nil {
 		return result, err
 	}
-	return result, result.write(root, opts.Snapshot)
+	return result, result.write(root, opts.Dump)
 }
 
 // refuseExisting looks for a configuration from dir up to the root.
@@ -127,24 +132,24 @@ func (r *Result) plan(ctx context.Context, root *os.Root, inGit bool, opts Optio
 		cluster := Cluster{Members: g.members, Alone: g.alone}
 		cluster.Name, cluster.Distro, cluster.Controller = g.cluster, g.distro, g.controller
 		if slices.Contains(described, g) {
-			opts.Snapshot.describe(&cluster.Cluster)
+			describe(opts.Dump, &cluster.Cluster)
 		}
 		r.Clusters = append(r.Clusters, cluster)
 	}
 	s.list(r.Clusters, groups)
 	r.Output, err = s.chooseOutput(r.Clusters)
-	r.Notes = r.notes(source.FS{Store: s.store}, opts.Snapshot)
+	r.Notes = r.notes(source.FS{Store: s.store}, opts.Dump)
 	return err
 }
 
 // write creates the files, or none of them.
-func (r *Result) write(root *os.Root, snapshot *Snapshot) error {
+func (r *Result) write(root *os.Root, dump *facts.Dump) error {
 	text := r.configText()
 	if _, err := config.Parse(text); err != nil {
 		return fmt.Errorf("cannot declare these overlays: %w", err)
 	}
-	if snapshot != nil && len(snapshot.context) > 0 {
-		objects, err := contextText(snapshot.context)
+	if dump != nil && len(dump.Context) > 0 {
+		objects, err := dump.ContextText()
 		if err != nil {
 			return err
 		}

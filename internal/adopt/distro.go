@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/facts"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
@@ -29,16 +30,16 @@ func nameUniquely(groups []*group) {
 }
 
 // assignDistros fills in the distros that the user gave, and returns the groups
-// that the snapshot describes. It fails if no group has a distro then.
+// that the dump describes. It fails if no group has a distro then.
 func assignDistros(groups []*group, opts Options) (described []*group, err error) {
-	if opts.Snapshot != nil {
-		if described, err = opts.Snapshot.subjects(groups, opts.Cluster); err != nil {
+	if opts.Dump != nil {
+		if described, err = subjects(opts.Dump, groups, opts.Cluster); err != nil {
 			return nil, err
 		}
-		shown := opts.Snapshot.distro()
+		shown := opts.Dump.Distro()
 		if len(described) == len(groups) && opts.Distro != "" {
-			if marked := opts.Snapshot.marked; marked != "" && marked != opts.Distro {
-				return nil, fmt.Errorf("%s: is from %s, not %s; leave out --distro, or pass another file", opts.Snapshot.file, marked, opts.Distro)
+			if marked := opts.Dump.Marked; marked != "" && marked != opts.Distro {
+				return nil, fmt.Errorf("%s: is from %s, not %s; leave out --distro, or pass another file", opts.Dump.File, marked, opts.Distro)
 			}
 			shown = opts.Distro
 		}
@@ -52,18 +53,18 @@ func assignDistros(groups []*group, opts Options) (described []*group, err error
 		g.distro = cmp.Or(g.distro, opts.Distro)
 	}
 	if i := slices.IndexFunc(described, func(g *group) bool { return g.distro == "" }); i >= 0 {
-		return nil, fmt.Errorf("%s: does not show the distro; add --distro, or save it again with: %s", opts.Snapshot.file, SaveCommand)
+		return nil, fmt.Errorf("%s: does not show the distro; add --distro, or save it again with: %s", opts.Dump.File, facts.DumpCommand)
 	}
 	if !slices.ContainsFunc(groups, func(g *group) bool { return g.distro != "" }) {
 		return nil, fmt.Errorf("no directory is named after a distro, and init never guesses one for %s; pass --distro with one of: %s, or --from with the output of `%s`",
-			namesOf(groups), strings.Join(inventory.Distros, ", "), SaveCommand)
+			namesOf(groups), strings.Join(inventory.Distros, ", "), facts.DumpCommand)
 	}
 	return described, nil
 }
 
-// subjects returns the groups that a snapshot is of. One cluster's classes and
+// subjects returns the groups that a dump is of. One cluster's classes and
 // ranges would give another false findings, so it never picks among several.
-func (s *Snapshot) subjects(groups []*group, name string) ([]*group, error) {
+func subjects(dump *facts.Dump, groups []*group, name string) ([]*group, error) {
 	where := func(keep func(*group) bool) []*group {
 		return slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return !keep(g) })
 	}
@@ -74,9 +75,9 @@ func (s *Snapshot) subjects(groups []*group, name string) ([]*group, error) {
 		}
 		groups = chosen
 	}
-	fitting := where(func(g *group) bool { return g.distro == "" || s.distro() == "" || g.distro == s.distro() })
+	fitting := where(func(g *group) bool { return g.distro == "" || dump.Distro() == "" || g.distro == dump.Distro() })
 	if len(fitting) == 0 {
-		return nil, fmt.Errorf("%s: is from %s, but the directories of %s are named after another distro; pass another file", s.file, s.distro(), namesOf(groups))
+		return nil, fmt.Errorf("%s: is from %s, but the directories of %s are named after another distro; pass another file", dump.File, dump.Distro(), namesOf(groups))
 	}
 	groups = fitting
 	switch named := where(func(g *group) bool { return !g.alone }); len(named) {
@@ -85,14 +86,14 @@ func (s *Snapshot) subjects(groups []*group, name string) ([]*group, error) {
 	case 1:
 		return named, nil
 	default:
-		return nil, fmt.Errorf("%s: is of one cluster, and the layout shows %s; say which with --cluster, and give the others' distro with --distro", s.file, namesOf(named))
+		return nil, fmt.Errorf("%s: is of one cluster, and the layout shows %s; say which with --cluster, and give the others' distro with --distro", dump.File, namesOf(named))
 	}
 }
 
-// describe declares the snapshot's facts.
-func (s *Snapshot) describe(cluster *config.Cluster) {
-	cluster.Nodes, cluster.ComputeZones = s.nodes, s.zones
-	if len(s.context) > 0 {
+// describe declares the dump's facts.
+func describe(dump *facts.Dump, cluster *config.Cluster) {
+	cluster.Nodes, cluster.ComputeZones = dump.Nodes, dump.Zones
+	if len(dump.Context) > 0 {
 		cluster.Context = []config.Pattern{{Path: ContextFile}}
 	}
 }

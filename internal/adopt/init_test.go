@@ -85,7 +85,7 @@ func TestNeverOverwrites(t *testing.T) {
 	for _, name := range []string{config.File, "a/" + config.File, adopt.ContextFile} {
 		t.Run(name, func(t *testing.T) {
 			root := repository{name: "# mine\n"}.plain("a").write(t)
-			result, err := adopt.Init(t.Context(), adopt.Options{Dir: filepath.Join(root, "a"), Snapshot: snapshot(t, openshiftDump)})
+			result, err := adopt.Init(t.Context(), adopt.Options{Dir: filepath.Join(root, "a"), Dump: dump(t, openshiftDump)})
 			if err == nil || !strings.Contains(err.Error(), "never overwrites") {
 				t.Errorf("got error %v", err)
 			}

@@ -137,7 +137,7 @@ func TestSchemaAcceptsWhatTheParserDoes(t *testing.T) {
 }
 
 func TestSchemaAcceptsWhatInitWrites(t *testing.T) {
-	result := repository{}.app("a", "prod", "big").plain(".").mustInit(t, adopt.Options{Distro: "minikube", Snapshot: snapshot(t, openshiftDump)})
+	result := repository{}.app("a", "prod", "big").plain(".").mustInit(t, adopt.Options{Distro: "minikube", Dump: dump(t, openshiftDump)})
 	if err := validator(t)(read(t, result, config.File)); err != nil {
 		t.Error(err)
 	}

@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/facts"
 	"github.com/ensemblectl/ensemblectl/internal/hosts"
 	"github.com/ensemblectl/ensemblectl/internal/tree"
 )
 
 // notes says what the user would not expect of the new file.
-func (r *Result) notes(fsys fs.FS, snapshot *Snapshot) (notes []string) {
+func (r *Result) notes(fsys fs.FS, dump *facts.Dump) (notes []string) {
 	if usual := config.Default().Output; r.Output != usual {
 		notes = append(notes, fmt.Sprintf("The output goes to %s/, since %s/ holds other files or Git ignores it.", r.Output, usual))
 	}
@@ -24,8 +25,8 @@ func (r *Result) notes(fsys fs.FS, snapshot *Snapshot) (notes []string) {
 	if hosts.NewSourceIgnore(fsys, "").Check(r.Output, []tree.File{{Name: "object.yaml"}}) != nil {
 		notes = append(notes, fmt.Sprintf("Flux would not see the output. Before you render, add this line to .sourceignore: !/%s/", r.Output))
 	}
-	if snapshot != nil && snapshot.secrets {
-		notes = append(notes, snapshot.file+" holds Secrets. None was copied; keep that file out of Git.")
+	if dump != nil && dump.HasSecrets {
+		notes = append(notes, dump.File+" holds Secrets. None was copied; keep that file out of Git.")
 	}
 	return notes
 }

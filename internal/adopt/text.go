@@ -34,7 +34,7 @@ func (r *Result) configText() []byte {
 	for _, cluster := range r.Clusters {
 		if cluster.Alone {
 			alone += fmt.Sprintf("  %s: {%s, overlays: [%s]}\n",
-				scalar(cluster.Name), strings.Join(facts(cluster.Cluster), ", "), strings.Join(entries(cluster.Overlays), ", "))
+				scalar(cluster.Name), strings.Join(factPairs(cluster.Cluster), ", "), strings.Join(entries(cluster.Overlays), ", "))
 		} else {
 			text += block(cluster.Cluster)
 		}
@@ -52,7 +52,7 @@ func (r *Result) configText() []byte {
 }
 
 func block(c config.Cluster) string {
-	lines := facts(c)
+	lines := factPairs(c)
 	if c.Distro == "minikube" && c.Nodes == 0 {
 		lines = append(lines, "# nodes: 2  # if there is more than one")
 	}
@@ -69,8 +69,8 @@ func block(c config.Cluster) string {
 	return "  " + scalar(c.Name) + ":\n    " + strings.Join(lines, "\n    ") + "\n"
 }
 
-// facts gives a cluster's keys other than its overlays.
-func facts(c config.Cluster) []string {
+// factPairs gives a cluster's keys other than its overlays.
+func factPairs(c config.Cluster) []string {
 	pairs := []string{"distro: " + c.Distro}
 	if c.Controller != "" {
 		pairs = append(pairs, "controller: "+c.Controller)

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ensemblectl/ensemblectl/internal/adopt"
+	"github.com/ensemblectl/ensemblectl/internal/facts"
 	"github.com/ensemblectl/ensemblectl/internal/gate"
 	"github.com/ensemblectl/ensemblectl/internal/report"
 	"github.com/ensemblectl/ensemblectl/internal/source"
@@ -29,7 +30,7 @@ No file is overwritten.`,
   ensemblectl init --distro openshift
 
   # Take the distro, nodes, zones, storage classes and namespace ranges from a cluster
-  ` + adopt.SaveCommand + ` | ensemblectl init --from -`,
+  ` + facts.DumpCommand + ` | ensemblectl init --from -`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return fmt.Errorf("init takes no path; to run it elsewhere, use `%s -C DIR`", cmd.CommandPath())
@@ -53,7 +54,7 @@ No file is overwritten.`,
 		}
 		opts.Dir = root.Working
 		if from != "" {
-			if opts.Snapshot, err = a.readSnapshot(from); err != nil {
+			if opts.Dump, err = a.readDump(from); err != nil {
 				return err
 			}
 		}
@@ -66,7 +67,7 @@ No file is overwritten.`,
 	return cmd
 }
 
-func (a *app) readSnapshot(name string) (*adopt.Snapshot, error) {
+func (a *app) readDump(name string) (*facts.Dump, error) {
 	in := a.stdin
 	if name == "-" {
 		name = "standard input"
@@ -76,7 +77,7 @@ func (a *app) readSnapshot(name string) (*adopt.Snapshot, error) {
 		}
 		file, err := os.Open(name)
 		if err != nil {
-			return nil, fmt.Errorf("--from: %w; save it with: %s", err, adopt.SaveCommand)
+			return nil, fmt.Errorf("--from: %w; save it with: %s", err, facts.DumpCommand)
 		}
 		defer file.Close()
 		in = file
@@ -85,5 +86,5 @@ func (a *app) readSnapshot(name string) (*adopt.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return adopt.ReadSnapshot(name, data)
+	return facts.ReadDump(name, data)
 }

@@ -38,6 +38,7 @@ type Cluster struct {
 	inventory.Cluster
 	Overlays []Overlay
 	Context  []Pattern
+	Snapshot Pattern // one file, and no glob; its path is empty if there is none
 }
 
 // An Overlay is one entry of a cluster's overlays.

@@ -59,6 +59,7 @@ func (d *decoder) cluster(field manifest.Field) (c Cluster) {
 		"distro":         func(n *yaml.Node) { c.Distro = d.oneOf(n, "distro", inventory.Distros...) },
 		"overlays":       func(n *yaml.Node) { c.Overlays = list(d, n, "overlays", d.overlay) },
 		"context":        func(n *yaml.Node) { c.Context = list(d, n, "context", d.pattern) },
+		"snapshot":       func(n *yaml.Node) { c.Snapshot = d.pattern(n, "snapshot") },
 		"nodes":          func(n *yaml.Node) { c.Nodes = d.count(n, "nodes") },
 		"computeZones":   func(n *yaml.Node) { c.ComputeZones = list(d, n, "computeZones", d.text) },
 		"volumeZones":    func(n *yaml.Node) { c.VolumeZones = list(d, n, "volumeZones", d.text) },

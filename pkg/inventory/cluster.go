@@ -8,6 +8,7 @@ var Distros = []string{"kubernetes", "minikube", "openshift", "openstack"}
 type Cluster struct {
 	Name                    string
 	Distro                  string
+	Version                 string // the Kubernetes minor, such as "1.33"
 	Nodes                   int
 	ComputeZones            []string
 	VolumeZones             []string

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/adopt"
 	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/facts"
 )
 
 const openshiftDump = `apiVersion: v1
@@ -106,17 +107,17 @@ provisioner: cinder.csi.openstack.org
 reclaimPolicy: Retain
 `
 
-func snapshot(t *testing.T, text string) *adopt.Snapshot {
+func dump(t *testing.T, text string) *facts.Dump {
 	t.Helper()
-	s, err := adopt.ReadSnapshot("saved.yaml", []byte(text))
+	s, err := facts.ReadDump("saved.yaml", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return s
 }
 
-func TestSnapshotKeepsOnlyWhatRulesRead(t *testing.T) {
-	result := repository{}.plain("a").mustInit(t, adopt.Options{Snapshot: snapshot(t, openshiftDump)})
+func TestDumpKeepsOnlyWhatRulesRead(t *testing.T) {
+	result := repository{}.plain("a").mustInit(t, adopt.Options{Dump: dump(t, openshiftDump)})
 	if diff := cmp.Diff(openshiftContext, read(t, result, adopt.ContextFile)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -125,7 +126,7 @@ func TestSnapshotKeepsOnlyWhatRulesRead(t *testing.T) {
 	}
 }
 
-func TestSnapshotFacts(t *testing.T) {
+func TestDumpFacts(t *testing.T) {
 	node := func(labels string) string {
 		return "{apiVersion: v1, kind: Node, metadata: {name: a, labels: {" + labels + "}}}"
 	}
@@ -151,7 +152,7 @@ func TestSnapshotFacts(t *testing.T) {
 		"none with that distro":    {distros, openshiftDump, "", "minikube", "named after another distro"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			result, err := test.files.init(t, adopt.Options{Snapshot: snapshot(t, test.dump), Distro: test.distro, Cluster: test.cluster})
+			result, err := test.files.init(t, adopt.Options{Dump: dump(t, test.dump), Distro: test.distro, Cluster: test.cluster})
 			if err != nil {
 				if !strings.Contains(err.Error(), test.want) {
 					t.Errorf("got error %q, want %q", err, test.want)
@@ -170,9 +171,9 @@ func TestSnapshotFacts(t *testing.T) {
 	}
 }
 
-func TestSnapshotWithoutFacts(t *testing.T) {
-	_, err := adopt.ReadSnapshot("saved.yaml", []byte("{apiVersion: v1, kind: Pod, metadata: {name: a}}"))
-	if err == nil || !strings.Contains(err.Error(), adopt.SaveCommand) {
+func TestDumpWithoutFacts(t *testing.T) {
+	_, err := facts.ReadDump("saved.yaml", []byte("{apiVersion: v1, kind: Pod, metadata: {name: a}}"))
+	if err == nil || !strings.Contains(err.Error(), facts.DumpCommand) {
 		t.Errorf("got error %v, want one that gives the command", err)
 	}
 }
