@@ -38,7 +38,7 @@ func CheckRepeatable(overlay string, first, second []manifest.Object) error {
 	}
 	return fmt.Errorf("%s: two builds of the same sources differ, so its rendered files could never be up to date:%s\n"+
 		"A Helm chart does that when a template calls randAlphaNum, uuidv4, genCA, now or the like. "+
-		"Fix the value in the chart's values or with a patch, or remove the object with a `$patch: delete` patch", overlay, list.String())
+		"Fix the value in the chart's values or with a patch, or leave the object out, as `skipTests: true` does a chart's tests", overlay, list.String())
 }
 
 // firstDifference gives the deepest field that two unequal values both have, on the way to where they first differ.

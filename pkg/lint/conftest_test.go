@@ -196,3 +196,10 @@ func TestWhatParseConfigCannotDoStopsTheRun(t *testing.T) {
 		wantError(t, err, want)
 	}
 }
+
+func TestDataInARegoFileMayLackWhatARuleReads(t *testing.T) {
+	result := mustLint(t, app(t, configMap),
+		"package team\ndeny contains \"m\" if not data.inventory.exempt[input.metadata.name]",
+		"package inventory\nzones := [\"a\"]")
+	wantEqual(t, []string{"error conftest-team a: m"}, summary(result))
+}

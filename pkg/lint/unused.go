@@ -106,6 +106,11 @@ func isSpareHelper(module *ast.Module, linted map[*ast.Rule]bool) bool {
 		if r.Module.Package.Path.HasPrefix(top) {
 			inUse, amongPolicies = true, amongPolicies || isConftestRule(r)
 		}
+		// checkDefined asks for the package, even if the part that is read is optional.
+		ast.WalkRefs(r, func(ref ast.Ref) bool {
+			inUse = inUse || ref.HasPrefix(top)
+			return inUse
+		})
 	}
 	// Among policies, a set that nothing uses is likely to be a misspelt deny.
 	return inUse && (!amongPolicies || !slices.ContainsFunc(module.Rules, collects))
