@@ -10,12 +10,13 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/source"
+	"github.com/ensemblectl/ensemblectl/pkg/kustomization"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
-// A kustomization is what one directory's file says of its place in the layout.
-type kustomization struct {
+// A layoutEntry is what one directory's kustomization says of its place in the layout.
+type layoutEntry struct {
 	component bool
 	bases     []string // what it lists as resources, relative to the root
 	uses      []string // those, and its components and plugin configurations
@@ -25,8 +26,8 @@ type kustomization struct {
 type layout struct {
 	fsys           fs.FS
 	ignored        ignoreRules
-	kustomizations map[string]kustomization // by directory
-	dirs           []string                 // every directory that was searched, sorted
+	kustomizations map[string]layoutEntry // by directory
+	dirs           []string               // every directory that was searched, sorted
 	skipped        []Omission
 }
 
@@ -38,7 +39,7 @@ var vendored = []string{"vendor", "node_modules", "third_party"}
 
 // scan finds every kustomization outside the output and other people's files.
 func scan(fsys fs.FS, ignoredBy ignoreRules) (*layout, error) {
-	l := &layout{fsys: fsys, ignored: ignoredBy, kustomizations: map[string]kustomization{}}
+	l := &layout{fsys: fsys, ignored: ignoredBy, kustomizations: map[string]layoutEntry{}}
 	var files []string
 	err := fs.WalkDir(fsys, ".", func(dir string, entry fs.DirEntry, err error) error {
 		switch {
@@ -116,31 +117,20 @@ func holdsKustomization(fsys fs.FS, top string) (found bool) {
 
 // readKustomization takes a file that it cannot read for an overlay that uses
 // nothing. Building it then gives the reason.
-func readKustomization(fsys fs.FS, file string) kustomization {
-	data, ok := readSmall(fsys, file)
-	if !ok {
-		return kustomization{}
-	}
-	documents, err := manifest.Documents(file, data)
-	if err != nil || len(documents) == 0 {
-		return kustomization{}
-	}
-	var parsed types.Kustomization
-	if text, err := manifest.ToJSON(documents[0]); err == nil {
-		decode(text, &parsed)
-	}
-	resolve := func(lists ...[]string) (paths []string) {
-		for _, reference := range slices.Concat(lists...) {
-			paths = append(paths, path.Join(path.Dir(file), reference))
+func readKustomization(fsys fs.FS, file string) layoutEntry {
+	data, _ := readSmall(fsys, file)
+	spec := kustomization.Read(data)
+	found := layoutEntry{component: spec.Kind == types.ComponentKind}
+	for _, ref := range kustomization.Refs(spec) {
+		target := path.Join(path.Dir(file), ref.Text)
+		if ref.Role == kustomization.Resource {
+			found.bases = append(found.bases, target)
 		}
-		return paths
+		if ref.Role.MayBeDirectory() {
+			found.uses = append(found.uses, target)
+		}
 	}
-	bases := resolve(parsed.Resources, parsed.Bases) //nolint:staticcheck // repositories still use bases
-	return kustomization{
-		component: parsed.Kind == types.ComponentKind,
-		bases:     bases,
-		uses:      slices.Concat(bases, resolve(parsed.Components, parsed.Generators, parsed.Transformers, parsed.Validators)),
-	}
+	return found
 }
 
 // readSmall reads a regular file that is within the size limit.

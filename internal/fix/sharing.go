@@ -5,11 +5,10 @@ import (
 	"path"
 	"slices"
 
-	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/ensemblectl/ensemblectl/internal/source"
-	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/kustomization"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
@@ -49,31 +48,13 @@ func findUsers(files source.FS, overlays []string) map[string][]string {
 		if !named[dir] {
 			use(kustomizationOf(files, dir), dir)
 		}
-		data, _ := files.ReadFile(file)
-		documents, _ := manifest.Documents(file, data) // a broken one builds nothing
-		for _, document := range documents {
-			for _, base := range listed(document) {
-				if base != "" && !path.IsAbs(base) && path.Clean(base) != "." {
-					use(kustomizationOf(files, path.Join(dir, base)), dir)
-				}
+		data, _ := files.ReadFile(file) // one that cannot be read builds nothing
+		for _, ref := range kustomization.Refs(kustomization.Read(data)) {
+			if ref.Role.MayBeDirectory() && !path.IsAbs(ref.Text) && path.Clean(ref.Text) != "." {
+				use(kustomizationOf(files, path.Join(dir, ref.Text)), dir)
 			}
 		}
 		return nil
 	})
 	return users
-}
-
-// listed returns the strings in a kustomization's lists. Its bases are among them.
-func listed(kustomization *yaml.Node) (names []string) {
-	for _, field := range manifest.Fields(kustomization) {
-		for _, item := range field.Value.Content {
-			if item.Kind == yaml.AliasNode {
-				item = item.Alias
-			}
-			if field.Value.Kind == yaml.SequenceNode && item.Kind == yaml.ScalarNode {
-				names = append(names, item.Value)
-			}
-		}
-	}
-	return names
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"context"
 	"errors"
 	"path"
 	"path/filepath"
@@ -8,8 +9,6 @@ import (
 	"sort"
 	"strings"
 	"time"
-
-	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
@@ -21,11 +20,11 @@ const blameTime = 5 * time.Second
 // blame turns an error of Kustomize into one that names the entry at fault.
 // Kustomize seldom says which that is, so this searches for the first step with
 // which the build fails in the same way.
-func (p *plan) blame(err error) error {
+func blame(ctx context.Context, p plan, opts Options, err error) error {
 	if fault, ok := errors.AsType[*manifest.Error](err); ok {
 		return fault
 	}
-	if fault := p.findUnwritable(err); fault != nil {
+	if fault := findUnwritable(err, p.inputs.all); fault != nil {
 		return fault
 	}
 	// Kustomize parses a schema only when a later step first needs it.
@@ -33,50 +32,30 @@ func (p *plan) blame(err error) error {
 		strings.HasPrefix(err.Error(), "panic: invalid schema file") {
 		return p.layers[i].at(manifest.Key("openapi")).errorf("the file that openapi names is not an OpenAPI document; correct it")
 	}
-	cause := p.explain(err)
+	cause := explain(err, p.inputs.all)
 	deadline := time.Now().Add(blameTime)
 	gaveUp := false
 	needed := sort.Search(len(p.steps), func(steps int) bool {
-		gaveUp = gaveUp || time.Now().After(deadline) || p.ctx.Err() != nil
+		gaveUp = gaveUp || time.Now().After(deadline) || ctx.Err() != nil
 		if gaveUp {
 			return true
 		}
-		err := p.runFirst(steps)
-		return err != nil && p.explain(err) == cause
+		_, _, err := run(p.firstSteps(steps), opts)
+		return err != nil && explain(err, p.inputs.all).Error() == cause.Error()
 	})
-	typed := errors.New(cause)
-	if cause == pluginRefusal {
-		typed = &PluginError{}
-	}
 	if gaveUp || needed == 0 {
-		return p.layerNamedIn(err).errorf("%w", typed)
+		return layerNamedIn(err, p).errorf("%w", cause)
 	}
 	culprit := p.steps[needed-1]
 	if culprit.source == "" {
-		return culprit.errorf("%w", typed)
+		return culprit.errorf("%w", cause)
 	}
-	return site{file: culprit.source}.errorf("%w (listed at %s)", typed, culprit.site)
-}
-
-// runFirst builds with only the first so many steps.
-func (p *plan) runFirst(steps int) error {
-	whole := make([]types.Kustomization, len(p.layers))
-	for i, l := range p.layers {
-		whole[i] = l.spec
-	}
-	for _, later := range slices.Backward(p.steps[steps:]) {
-		later.omit()
-	}
-	_, _, err := p.run()
-	for i, l := range p.layers {
-		l.spec = whole[i]
-	}
-	return err
+	return site{file: culprit.source}.errorf("%w (listed at %s)", cause, culprit.site)
 }
 
 var recursion = lazyregexp.New(`recursed accumulation of path '([^']*)'`)
 
-func (p *plan) layerNamedIn(err error) *layer {
+func layerNamedIn(err error, p plan) *layer {
 	for _, match := range slices.Backward(recursion().FindAllStringSubmatch(err.Error(), -1)) {
 		for _, l := range p.layers {
 			if l.mounted() == path.Clean(filepath.ToSlash(match[1])) {
@@ -84,22 +63,22 @@ func (p *plan) layerNamedIn(err error) *layer {
 			}
 		}
 	}
-	return p.layers[0]
+	return p.overlay()
 }
 
 var unwritable = lazyregexp.New(`json: unsupported (type|value)|yaml: cannot decode`)
 
 // findUnwritable finds the key or value that has no form in JSON. Only a failure
 // starts the search, because a patch may well remove such a thing.
-func (p *plan) findUnwritable(err error) error {
+func findUnwritable(err error, inputs []input) error {
 	if !unwritable().MatchString(err.Error()) {
 		return nil
 	}
-	for _, in := range p.inputs {
-		if in.role > asPatch {
+	for _, in := range inputs {
+		if in.format > asPatch {
 			continue
 		}
-		documents, _ := manifest.Documents(in.file, in.text) // vetted before
+		documents, _ := manifest.Documents(in.file, in.text) // it was parsed before
 		for _, document := range documents {
 			if _, err := manifest.ToJSON(document); err != nil {
 				return in.place(err)

@@ -3,7 +3,6 @@ package render
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -17,39 +16,39 @@ import (
 
 const nullTag = "!!null"
 
-// vetYAML checks a file, or a string at a line of one, for whatever Kustomize
+// addYAML checks a file, or a string at a line of one, for whatever Kustomize
 // would lose or choke on. It returns the text to give Kustomize.
-func (p *plan) vetYAML(at site, r role, data []byte) ([]byte, []*yaml.Node, error) {
-	if err := p.spend(at, len(data)); err != nil {
+func (s *inputSet) addYAML(at site, f format, data []byte) ([]byte, []*yaml.Node, error) {
+	if err := s.countBytes(at, len(data)); err != nil {
 		return nil, nil, err
 	}
 	text, err := manifest.Text(data)
 	if err != nil {
 		return nil, nil, at.errorf("%v", err)
 	}
-	if r == asSchema && json.Valid(text) {
+	if f == asSchema && json.Valid(text) {
 		return text, nil, nil // Kustomize reads it as JSON, which has no aliases
 	}
 	text = unescapeJSON(text)
-	in := input{site: at, role: r, text: text}
+	in := input{site: at, format: f, text: text}
 	documents, err := manifest.Documents(at.file, text)
 	if err != nil {
 		return nil, nil, in.place(err)
 	}
-	p.inputs = append(p.inputs, in)
+	s.add(in)
 	// A comment on a field can refer to any part of the schema.
-	p.fullSchema = p.fullSchema || bytes.Contains(text, []byte(`"$ref"`))
+	s.fullSchema = s.fullSchema || bytes.Contains(text, []byte(`"$ref"`))
 	for _, document := range documents {
-		p.numbers.collect(in, document)
+		s.numbers.collect(in, document)
 	}
 
-	isJSONPatch := r == asPatch && slices.ContainsFunc(documents, func(node *yaml.Node) bool { return node.Kind == yaml.SequenceNode })
-	if r >= asKustomization || isJSONPatch {
+	isJSONPatch := f == asPatch && slices.ContainsFunc(documents, func(node *yaml.Node) bool { return node.Kind == yaml.SequenceNode })
+	if f >= asKustomization || isJSONPatch {
 		text, err = in.onlyDocument(documents)
 		return text, documents, err
 	}
 	for _, document := range documents {
-		if err := p.checkObject(in, document); err != nil {
+		if err := s.checkObject(in, document); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -58,7 +57,8 @@ func (p *plan) vetYAML(at site, r role, data []byte) ([]byte, []*yaml.Node, erro
 }
 
 // unescapeJSON spells out the two escapes of JSON that Kustomize's YAML parser
-// lacks: a slash, and an emoji's surrogate pair.
+// lacks: a slash, and an emoji's surrogate pair (go.yaml.in/yaml/v3, scannerc.go,
+// yaml_parser_scan_flow_scalar).
 func unescapeJSON(text []byte) []byte {
 	if !bytes.Contains(text, []byte(`\`)) || !json.Valid(text) {
 		return text
@@ -72,33 +72,9 @@ func unescapeJSON(text []byte) []byte {
 	})
 }
 
-// within returns the place of a line of the input. For a string, that is where
-// the string is written, since its own lines may be folded or escaped.
-func (in input) within(line int) site {
-	if in.line > 0 {
-		return in.site
-	}
-	return site{in.file, line}
-}
-
-func (in input) errorAt(line int, format string, args ...any) error {
-	cause := fmt.Sprintf(format, args...)
-	if in.line > 0 && line > 0 {
-		cause = fmt.Sprintf("line %d of the inline YAML: %s", line, cause)
-	}
-	return in.within(line).errorf("%s", cause)
-}
-
-// place moves an error of package manifest to where the input is written.
-func (in input) place(err error) error {
-	if fault, ok := errors.AsType[*manifest.Error](err); ok {
-		return in.errorAt(fault.Line, "%s", fault.Cause)
-	}
-	return err
-}
-
 // onlyDocument serves the places where Kustomize reads the first document, even
-// an empty one, and ignores the rest.
+// an empty one, and ignores the rest (yaml.YAMLToJSON, as in Unmarshal of
+// api/types/kustomization.go).
 func (in input) onlyDocument(documents []*yaml.Node) ([]byte, error) {
 	if len(documents) > 1 {
 		return nil, in.errorAt(documents[1].Line, "a second document starts here, which Kustomize would ignore; join it to the first, or move it to another file")
@@ -121,7 +97,8 @@ var (
 )
 
 // separate leaves a bare "---" between documents. Kustomize splits a file at
-// such lines, and keeps only the first document of each piece.
+// such lines, and keeps only the first document of each piece
+// (kyaml/kio/byteio_reader.go, splitDocuments).
 func (in input) separate() ([]byte, error) {
 	text := in.text
 	if slices.ContainsFunc([]rune("\u0085\u2028\u2029"), func(r rune) bool { return bytes.ContainsRune(text, r) }) {
@@ -143,8 +120,9 @@ func (in input) separate() ([]byte, error) {
 }
 
 // checkObject refuses a document that Kustomize would reject without naming its
-// line, or take for an empty list and drop.
-func (p *plan) checkObject(in input, node *yaml.Node) error {
+// line, or take for an empty list and drop (api/resource/factory.go,
+// inlineAnyEmbeddedLists and dropBadNodes).
+func (s *inputSet) checkObject(in input, node *yaml.Node) error {
 	if node.ShortTag() == nullTag || node.Kind == yaml.MappingNode && len(node.Content) == 0 {
 		return nil
 	}
@@ -156,19 +134,19 @@ func (p *plan) checkObject(in input, node *yaml.Node) error {
 	case kind == "":
 		return in.errorAt(node.Line, "this document has no kind; add one, or remove the document")
 	case isList && items != nil:
-		return p.checkList(in, node, items, kind != "List" && name != "")
+		return s.checkList(in, node, items, kind != "List" && name != "")
 	case name == "" && !isList:
 		return in.errorAt(node.Line, "this object has no metadata.name, which Kustomize needs; add one")
 	}
-	if in.role == asResources {
-		if p.objects++; p.objects > manifest.MaxObjects {
+	if in.format == asResources {
+		if s.objects++; s.objects > manifest.MaxObjects {
 			return in.errorAt(node.Line, "the overlay has more than the limit of %d objects; split it", manifest.MaxObjects)
 		}
 	}
 	return nil
 }
 
-func (p *plan) checkList(in input, list, items *yaml.Node, named bool) error {
+func (s *inputSet) checkList(in input, list, items *yaml.Node, named bool) error {
 	isObject := func(item *yaml.Node) bool { return manifest.ScalarAt(item, "kind") != "" }
 	if named && !slices.ContainsFunc(items.Content, isObject) {
 		return in.errorAt(list.Line, "Kustomize takes any kind that ends in List and has items for a list of objects, "+
@@ -178,7 +156,7 @@ func (p *plan) checkList(in input, list, items *yaml.Node, named bool) error {
 		return in.errorAt(items.Line, "a List's items must be a list of objects")
 	}
 	for _, item := range items.Content {
-		if err := p.checkObject(in, item); err != nil {
+		if err := s.checkObject(in, item); err != nil {
 			return err
 		}
 	}

@@ -149,7 +149,7 @@ func TestNoDocumentIsLost(t *testing.T) {
 			}
 			text += []string{"{kind: A, metadata: {name: a}}", "kind: A\nmetadata: {name: a}\n", ""}[random.IntN(3)]
 		}
-		clean, documents, err := newPlan(t.Context(), Options{}).vetYAML(site{}, asResources, []byte(text))
+		clean, documents, err := new(inputSet).addYAML(site{}, asResources, []byte(text))
 		if err != nil {
 			continue
 		}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 	"sync"
@@ -69,7 +70,7 @@ var rewordings = sync.OnceValue(func() (list []rewording) {
 		{`unable to load builtin ` + name, "Kustomize has no builtin plugin $1; check the kind"},
 		{`external plugins disabled`, pluginRefusal},
 		{`must specify --enable-helm`, "a chart cannot be configured in a directory of generators; list it under helmCharts"},
-		{errUnvetted.Error(), "Kustomize cannot parse this inline YAML, or a plugin's path was changed by a patch; " +
+		{errNotInPlan.Error(), "Kustomize cannot parse this inline YAML, or a plugin's path was changed by a patch; " +
 			"move the YAML to a file, or write the path in the plugin's own configuration"},
 		{`^panic: `, "Kustomize crashes on this; look for an empty key or list item, a value of the wrong type, or a comma in a name"},
 	} {
@@ -89,9 +90,9 @@ var (
 )
 
 // explain gives the cause of a failed build, and no value from the sources.
-func (p *plan) explain(err error) string {
+func explain(err error, inputs []input) error {
 	if fault, ok := errors.AsType[*objectError](err); ok {
-		return fault.Error()
+		return fault
 	}
 	// A component's errors are quoted once for each level.
 	message := strings.NewReplacer(`\"`, `"`, `\n`, "\n").Replace(escapes().ReplaceAllString(err.Error(), `\$1`))
@@ -106,10 +107,13 @@ func (p *plan) explain(err error) string {
 		}
 	}
 	if cause == nil {
-		return "Kustomize fails: " + p.redact(message) + "; `kustomize build` prints its whole message, which may show Secrets"
+		return fmt.Errorf("Kustomize fails: %s; `kustomize build` prints its whole message, which may show Secrets", redact(message, inputs)) //nolint:staticcheck // a name
 	}
-	return kustomizeID().ReplaceAllStringFunc(string(cause), func(id string) string {
+	if string(cause) == pluginRefusal {
+		return &PluginError{}
+	}
+	return errors.New(kustomizeID().ReplaceAllStringFunc(string(cause), func(id string) string {
 		parts := kustomizeID().FindStringSubmatch(id)
 		return strings.NewReplacer("[noKind] ", "", "[noNs]/", "", "[noName]", "of any name").Replace(parts[1] + " " + parts[3] + "/" + parts[2])
-	})
+	}))
 }

@@ -105,15 +105,14 @@ func TestErrorsNameThePlaceAndNoValue(t *testing.T) {
 
 func TestUnknownErrorsShowNoValue(t *testing.T) {
 	for _, in := range []input{
-		{role: asResources, text: []byte(secret)},
-		{role: asResources, text: []byte("{a: &a c3dvcmRmaXNo, data: {b: *a}}")},
-		{role: asPatch, text: []byte("[{op: add, value: {a: " + marker + "}}]")},
-		{role: asEnv, text: []byte("A=" + marker)},
-		{role: asData, text: []byte("user\n" + marker + "\n")},
-		{role: asValues, text: []byte("auth: {password: " + marker + "}")},
+		{format: asResources, text: []byte(secret)},
+		{format: asResources, text: []byte("{a: &a c3dvcmRmaXNo, data: {b: *a}}")},
+		{format: asPatch, text: []byte("[{op: add, value: {a: " + marker + "}}]")},
+		{format: asEnv, text: []byte("A=" + marker)},
+		{format: asData, text: []byte("user\n" + marker + "\n")},
+		{format: asValues, text: []byte("auth: {password: " + marker + "}")},
 	} {
-		p := plan{inputs: []input{in}}
-		got := p.explain(errors.New("new fault with " + marker + " or c3dvcmRmaXNo in: {dump}"))
+		got := explain(errors.New("new fault with "+marker+" or c3dvcmRmaXNo in: {dump}"), []input{in}).Error()
 		if want := "Kustomize fails: new fault with *** or *** in;"; !strings.HasPrefix(got, want) {
 			t.Errorf("%s: got %s", in.text, got)
 		}

@@ -29,7 +29,7 @@ type layer struct {
 
 	name     string // of the file, within dir
 	node     *yaml.Node
-	spec     types.Kustomization // its references lead to the vetted copies
+	spec     types.Kustomization // its references lead to the checked copies
 	inflated []string            // components that hold the output of its charts
 }
 
@@ -54,16 +54,18 @@ func (l *layer) at(steps ...manifest.Step) site {
 	return site{l.file, node.Line}
 }
 
-// vetted returns the kustomization to give Kustomize. It is written afresh, so
+// forKustomize returns the kustomization to give Kustomize. It is written afresh, so
 // that Kustomize cannot read into the file anything that we did not.
-func (l *layer) vetted() *types.Kustomization {
+func (l *layer) forKustomize() *types.Kustomization {
 	spec := l.spec
 	spec.Components = slices.Concat(l.inflated, spec.Components)
-	spec.MetaData = &types.ObjectMeta{Name: "layer"} // without it, "resources: []" would encode as empty
+	spec.MetaData = &types.ObjectMeta{Name: "layer"} // or "resources: []" would fail CheckEmpty (api/types/kustomization.go)
 	return &spec
 }
 
-func (p *plan) readKustomization(from site, l *layer) error {
+// readFile finds the layer's kustomization, and returns its bytes. The entry that
+// names the layer is at from.
+func (l *layer) readFile(from site) ([]byte, error) {
 	var file entry
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
 		found, err := l.tree.find(l.dir, name)
@@ -71,39 +73,32 @@ func (p *plan) readKustomization(from site, l *layer) error {
 		case errors.Is(err, errMissing), err == nil && found.mode.IsDir():
 			continue
 		case err != nil:
-			return site{file: l.tree.display(path.Join(l.dir, name))}.errorf("%v", err)
+			return nil, site{file: l.tree.display(path.Join(l.dir, name))}.errorf("%v", err)
 		case l.name != "":
-			return l.errorf("%s is in the same directory; keep one of them", name)
+			return nil, l.errorf("%s is in the same directory; keep one of them", name)
 		}
 		file, l.name, l.file = found, name, l.tree.display(found.written)
 	}
 	switch {
 	case l.name == "" && l.parent == nil:
-		return from.errorf("has no kustomization.yaml; add one, or name another directory")
+		return nil, from.errorf("has no kustomization.yaml; add one, or name another directory")
 	case l.name == "":
-		return from.errorf("%s has no kustomization.yaml; add one, or list its files", l.tree.display(l.dir))
+		return nil, from.errorf("%s has no kustomization.yaml; add one, or list its files", l.tree.display(l.dir))
 	}
 	data, err := l.tree.read(file)
 	if err != nil {
-		return l.errorf("%v", err)
+		return nil, l.errorf("%v", err)
 	}
-	text, documents, err := p.vetYAML(l.site, asKustomization, data)
-	if err != nil {
-		return err
-	}
-	if len(documents) == 0 {
-		return l.errorf("is empty; list the overlay's resources in it")
-	}
-	l.node = documents[0]
-	if err := l.decode(text); err != nil {
-		return err
-	}
+	return data, nil
+}
+
+// noteDeprecations gives Kustomize's own warnings a file and a line.
+func (l *layer) noteDeprecations(to *notes) {
 	for _, warning := range *l.spec.CheckDeprecatedFields() {
 		if names := deprecation().FindStringSubmatch(warning); names != nil {
-			p.note(l.at(manifest.Key(names[1])), names[1]+" is deprecated in Kustomize; use "+names[2])
+			to.add(l.at(manifest.Key(names[1])), names[1]+" is deprecated in Kustomize; use "+names[2])
 		}
 	}
-	return nil
 }
 
 var (
@@ -139,7 +134,8 @@ func (l *layer) decode(text []byte) error {
 }
 
 // checkSpellings refuses keys that differ only in case, in the kustomization and
-// the entries of its lists. Kustomize takes them for one, and keeps the last.
+// the entries of its lists. Kustomize takes them for one, and keeps the last
+// (kubernetes-sigs/kustomize#5061).
 func (l *layer) checkSpellings(node *yaml.Node) error {
 	lines := map[string]int{}
 	for _, field := range manifest.Fields(node) {

@@ -14,7 +14,8 @@ const maxExact = 1 << 53
 
 // numbers remembers the large numbers in the sources by the float they round to.
 // Kustomize rounds an integer that needs more than 64 bits, and any large one in
-// an object that a JSON patch touches.
+// an object that a JSON patch touches: it decodes them as floats on the way through
+// JSON (kyaml/yaml/rnode.go, MarshalJSON and UnmarshalJSON).
 type numbers map[float64][]number
 
 type number struct {

@@ -10,15 +10,12 @@ import (
 
 // restoreOrigins rewrites the annotations that buildMetadata asks for, so that
 // they name the references as written and not the mounts that stood for them.
-func (p *plan) restoreOrigins(object *resource.Resource) error {
-	if len(p.layers[0].spec.BuildMetadata) == 0 {
-		return nil
-	}
+func (f *mountedFiles) restoreOrigins(object *resource.Resource) error {
 	origin, err := object.GetOrigin()
 	if err != nil {
 		return err
 	}
-	if restored, m := p.restoreOrigin(origin); m != nil {
+	if restored, m := f.restoreOrigin(origin); m != nil {
 		if err := object.SetOrigin(restored); err != nil {
 			return err
 		}
@@ -31,7 +28,7 @@ func (p *plan) restoreOrigins(object *resource.Resource) error {
 		return err
 	}
 	for _, transformation := range transformations {
-		if restored, m := p.restoreOrigin(transformation); m == nil || !m.inflated {
+		if restored, m := f.restoreOrigin(transformation); m == nil || !m.inflated {
 			if err := object.AddTransformation(restored); err != nil {
 				return err
 			}
@@ -41,17 +38,17 @@ func (p *plan) restoreOrigins(object *resource.Resource) error {
 }
 
 // restoreOrigin also returns the mount that the origin lay in, if any.
-func (p *plan) restoreOrigin(origin *resource.Origin) (*resource.Origin, *mount) {
+func (f *mountedFiles) restoreOrigin(origin *resource.Origin) (*resource.Origin, *mount) {
 	if origin == nil {
 		return nil, nil
 	}
 	pieces := strings.Split(filepath.ToSlash(origin.Path+origin.ConfiguredIn), extraMount[1:])
 	number, within, _ := strings.Cut(pieces[len(pieces)-1], "/")
 	i, err := strconv.Atoi(number)
-	if len(pieces) == 1 || err != nil || i < 0 || i >= len(p.mounts) {
+	if len(pieces) == 1 || err != nil || i < 0 || i >= len(f.mounts) {
 		return origin, nil
 	}
-	m := &p.mounts[i]
+	m := &f.mounts[i]
 	restored := m.origin()
 	if m.inflated {
 		return restored, m

@@ -21,7 +21,7 @@ var (
 // redact makes a message that we do not know safe to show. It ends where the
 // first quotation or dump starts. Of the rest, it hides each word that occurs in
 // a value that could be a Secret's, or that reads like a token and not like prose.
-func (p *plan) redact(message string) string {
+func redact(message string, inputs []input) string {
 	message = quotedKey().ReplaceAllString(message, "unknown field $1")
 	if at := dumpStart().FindStringIndex(message); at != nil {
 		message = message[:at[0]]
@@ -32,7 +32,7 @@ func (p *plan) redact(message string) string {
 	for _, w := range word().FindAllString(message, -1) {
 		hidden[w] = !plainWord().MatchString(w)
 	}
-	p.eachSensitive(func(value string) {
+	eachSensitive(inputs, func(value string) {
 		decoded, _ := base64.StdEncoding.DecodeString(value) // what does not decode adds no words
 		for w := range hidden {
 			hidden[w] = hidden[w] || holdsWord(value, w) || holdsWord(string(decoded), w)
@@ -50,8 +50,8 @@ func holdsWord(text, w string) bool {
 	return strings.Contains(text, w) && slices.Contains(word().FindAllString(text, -1), w)
 }
 
-// eachSensitive visits every text of the plan that could end up in a Secret.
-func (p *plan) eachSensitive(visit func(string)) {
+// eachSensitive visits every text of the inputs that could end up in a Secret.
+func eachSensitive(inputs []input, visit func(string)) {
 	var walk func(node *yaml.Node, sensitive bool)
 	walk = func(node *yaml.Node, sensitive bool) {
 		if node.Kind == yaml.AliasNode {
@@ -69,14 +69,14 @@ func (p *plan) eachSensitive(visit func(string)) {
 			}
 		}
 	}
-	for _, in := range p.inputs {
-		if in.role == asEnv || in.role == asData {
+	for _, in := range inputs {
+		if in.format == asEnv || in.format == asData {
 			visit(string(in.text))
 			continue
 		}
-		documents, _ := manifest.Documents(in.file, in.text) // vetted before
+		documents, _ := manifest.Documents(in.file, in.text) // it was parsed before
 		for _, document := range documents {
-			walk(document, in.role == asValues)
+			walk(document, in.format == asValues)
 		}
 	}
 }

@@ -12,22 +12,6 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 )
 
-// A role is what a file is to the build. It decides how the file is vetted, and
-// whether its bytes may be cleaned.
-type role int
-
-const (
-	asResources     role = iota
-	asPlugins            // configurations of generators and transformers
-	asPatch              // a strategic merge patch or a JSON patch
-	asKustomization      // one document
-	asSettings           // one document, such as replacements
-	asSchema             // one document, often a very large one in JSON
-	asValues             // a chart's values
-	asEnv                // lines of KEY=VALUE
-	asData               // a generator's file: any bytes
-)
-
 // A loadedFile is a file that was read or downloaded.
 type loadedFile struct {
 	site
@@ -36,9 +20,9 @@ type loadedFile struct {
 }
 
 // load reads the file or URL that a layer names.
-func (p *plan) load(l *layer, at site, ref string) (loadedFile, error) {
+func (w *walker) load(l *layer, at site, ref string) (loadedFile, error) {
 	if fetch.IsHTTP(ref) {
-		data, err := p.download(ref)
+		data, err := w.download(ref)
 		if err != nil {
 			return loadedFile{}, at.errorf("%w", err)
 		}
@@ -55,46 +39,44 @@ func (p *plan) load(l *layer, at site, ref string) (loadedFile, error) {
 	return loadedFile{site: site{file: l.tree.display(file.written)}, data: data, mounted: path.Join(l.tree.mount, file.written)}, nil
 }
 
-func (p *plan) download(url string) ([]byte, error) {
-	p.volatile = true
-	return p.client.Download(p.ctx, url)
+func (w *walker) download(url string) ([]byte, error) {
+	w.volatile = true
+	return w.client.Download(w.ctx, url)
 }
 
-// addFile vets the file that ref names, and points ref at the vetted copy.
-func (p *plan) addFile(l *layer, at site, r role, ref *string) error {
-	file, err := p.load(l, at, *ref)
+// addFile adds a file of YAML.
+func (w *walker) addFile(l *layer, at site, f format, ref string) (string, error) {
+	file, err := w.load(l, at, ref)
 	if err != nil {
-		return err
+		return "", err
 	}
-	text, _, err := p.vetYAML(file.site, r, file.data)
+	text, _, err := w.inputs.addYAML(file.site, f, file.data)
 	if err != nil {
-		return err
+		return "", err
 	}
-	p.serve(l, ref, file, text)
-	return nil
+	return w.serve(l, ref, file, text), nil
 }
 
-// serve gives Kustomize the text under the file's own path where it can, since
-// that path shows in origin annotations.
-func (p *plan) serve(l *layer, ref *string, file loadedFile, text []byte) {
-	if last := len(p.steps) - 1; last >= 0 && p.steps[last].source == "" {
-		p.steps[last].source = file.file
+// serve gives Kustomize the text, and returns the reference that leads to it.
+// That is the file's own path where it can be, since origin annotations show it.
+func (w *walker) serve(l *layer, ref string, file loadedFile, text []byte) string {
+	if last := len(w.steps) - 1; last >= 0 && w.steps[last].source == "" {
+		w.steps[last].source = file.file
 	}
-	// Kustomize retries a file that fails as a directory, and clones what looks like a repository.
-	_, clones := parseRepository(*ref)
+	// Kustomize retries a file that fails as a directory, and clones what looks like
+	// a repository (api/internal/target/kusttarget.go, accumulateResources).
+	_, mayClone := parseRepository(ref)
 	isKustomization := slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(file.mounted))
-	if file.mounted == "" || clones || isKustomization {
-		*ref = p.standIn(l, *ref, text)
-	} else {
-		p.files[file.mounted] = text
+	if file.mounted == "" || mayClone || isKustomization {
+		return w.files.mountFile(l, ref, text)
 	}
+	w.files.content[file.mounted] = text
+	return ref
 }
 
-// addInline vets a string that stands for a file.
-func (p *plan) addInline(at site, r role, text *string) error {
-	clean, _, err := p.vetYAML(at, r, []byte(*text))
-	*text = string(clean)
-	return err
+func (w *walker) addInlinePatch(at site, patch string) (string, error) {
+	text, _, err := w.inputs.addYAML(at, asPatch, []byte(patch))
+	return string(text), err
 }
 
 func isInline(entry string) bool {
@@ -103,35 +85,34 @@ func isInline(entry string) bool {
 
 // addResource takes an entry that may be a file, a directory or a URL of either.
 // With an owner, what it yields configures that layer's plugins.
-func (p *plan) addResource(l, owner *layer, at site, ref *string) error {
-	file, isFile, err := p.loadResource(l, at, *ref)
+func (w *walker) addResource(l, owner *layer, at site, ref string) (string, error) {
+	file, isFile, err := w.loadResource(l, at, ref)
 	switch {
 	case !isFile:
-		layers := len(p.layers)
-		dirErr := p.addDirectory(at, &layer{parent: l, ref: *ref, owner: owner}, ref)
-		if err != nil && len(p.layers) == layers {
-			return err // it is no repository either
+		layers := len(w.layers)
+		dirRef, dirErr := w.addDirectory(at, &layer{parent: l, ref: ref, owner: owner})
+		if err != nil && len(w.layers) == layers {
+			return "", err // it is no repository either
 		}
-		return dirErr
+		return dirRef, dirErr
 	case err != nil:
-		return err
+		return "", err
 	case owner != nil:
-		return p.addPluginFile(l, owner, ref, file)
+		return w.addPluginFile(l, owner, ref, file)
 	}
-	text, documents, err := p.vetYAML(file.site, asResources, file.data)
+	text, documents, err := w.inputs.addYAML(file.site, asResources, file.data)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if len(documents) == 0 {
-		p.note(file.site, "holds no objects")
+		w.notes.add(file.site, "holds no objects")
 	}
-	p.serve(l, ref, file, text)
-	return nil
+	return w.serve(l, ref, file, text), nil
 }
 
 // loadResource reads an entry if it is a file. If it may yet be a repository,
 // isFile is false, and err says why a download was not allowed to finish.
-func (p *plan) loadResource(l *layer, at site, ref string) (file loadedFile, isFile bool, err error) {
+func (w *walker) loadResource(l *layer, at site, ref string) (file loadedFile, isFile bool, err error) {
 	_, isRepository := parseRepository(ref)
 	if !fetch.IsHTTP(ref) {
 		found, err := l.tree.find(l.dir, ref)
@@ -143,29 +124,29 @@ func (p *plan) loadResource(l *layer, at site, ref string) (file loadedFile, isF
 			return loadedFile{}, false, nil
 		}
 		// Like Kustomize, try it as a file first.
-		data, err := p.download(ref)
-		if _, refused := errors.AsType[*fetch.NotAllowedError](err); refused && p.client.Allow(ref) == nil {
+		data, err := w.download(ref)
+		if _, refused := errors.AsType[*fetch.NotAllowedError](err); refused && w.client.Allow(ref) == nil {
 			return loadedFile{}, false, at.errorf("%w", err)
 		}
 		return loadedFile{site: site{file: fetch.Display(ref)}, data: data}, err == nil && holdsObjects(data), nil
 	}
-	file, err = p.load(l, at, ref)
+	file, err = w.load(l, at, ref)
 	return file, true, err
 }
 
-// addDirectory completes and vets a base or component, local or remote.
-func (p *plan) addDirectory(at site, base *layer, ref *string) error {
-	from := base.parent
+// addDirectory adds a base or component, local or remote, and fills in its tree and directory.
+func (w *walker) addDirectory(at site, base *layer) (string, error) {
+	from, ref := base.parent, base.ref
 	base.tree = from.tree
-	dir, within := from.dir, *ref
-	repo, isRemote := parseRepository(*ref)
+	dir, within := from.dir, ref
+	repo, isRemote := parseRepository(ref)
 	if isRemote {
-		files, err := p.client.Clone(p.ctx, repo.Repository)
+		files, err := w.client.Clone(w.ctx, repo.Repository)
 		if err != nil {
-			return at.errorf("%w", err)
+			return "", at.errorf("%w", err)
 		}
-		p.volatile = true
-		top := p.addMount(mount{origin: func() *resource.Origin {
+		w.volatile = true
+		top := w.files.addMount(mount{origin: func() *resource.Origin {
 			origin := base.origin()
 			if repo.dir != "" {
 				origin.Path = "" // it is part of the path within the mount
@@ -173,33 +154,21 @@ func (p *plan) addDirectory(at site, base *layer, ref *string) error {
 			return origin
 		}})
 		base.tree, dir, within = newTree(files, top, fetch.Display(repo.URL), repo.Ref), ".", repo.dir
-	} else if slices.ContainsFunc(strings.Split(*ref, "/"), func(part string) bool { return part != ".." && strings.Contains(part, "..") }) {
-		return at.errorf("Kustomize refuses %s, since a name in it holds two dots; check the indentation, or rename the directory", displayRef(*ref))
+	} else if slices.ContainsFunc(strings.Split(ref, "/"), func(part string) bool { return part != ".." && strings.Contains(part, "..") }) {
+		return "", at.errorf("Kustomize refuses %s, since a name in it holds two dots; check the indentation, or rename the directory", displayRef(ref))
 	}
 	found, err := base.tree.find(dir, within)
 	switch {
-	case *ref == "":
-		return at.errorf("this entry is empty; remove it")
+	case ref == "":
+		return "", at.errorf("this entry is empty; remove it")
 	case err != nil:
-		return at.errorf("%s %v", displayRef(*ref), err)
+		return "", at.errorf("%s %v", displayRef(ref), err)
 	case !found.mode.IsDir():
-		return at.errorf("%s is a file; name a directory that holds a kustomization", displayRef(*ref))
+		return "", at.errorf("%s is a file; name a directory that holds a kustomization", displayRef(ref))
 	}
 	base.dir = found.name
 	if isRemote {
-		*ref = from.referenceTo(path.Join(base.tree.mount, found.written))
+		ref = from.referenceTo(path.Join(base.tree.mount, found.written))
 	}
-	return p.addBase(at, base, found.written)
-}
-
-// displayRef gives a reference as messages show it. An entry that is no path at
-// all may be a literal or a patch that slipped into the wrong list.
-func displayRef(ref string) string {
-	switch {
-	case strings.Contains(ref, "://"):
-		return fetch.Display(ref)
-	case ref == "" || len(ref) > 300 || strings.ContainsAny(ref, "=\n{"), strings.Contains(ref, ": "):
-		return "this entry"
-	}
-	return ref
+	return ref, w.addBase(at, base, found.written)
 }

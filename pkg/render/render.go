@@ -1,10 +1,13 @@
 // Package render builds a Kustomize overlay into objects, with the bytes that
 // `kustomize build` prints.
 //
-// A build has two halves. The first walks the kustomizations and reads, fetches
-// or inflates everything they name, confined to the root and within limits. The
-// second runs Kustomize on those vetted copies in memory, so Kustomize itself
-// opens no file, makes no connection and starts no program.
+// A build has three stages. makePlan walks the kustomizations and reads, fetches
+// or inflates everything they name, confined to the root and within limits. run
+// has Kustomize build those checked copies in memory, so Kustomize itself opens
+// no file, makes no connection and starts no program. If that fails, blame finds
+// the entry at fault.
+//
+// Comments cite Kustomize's source by its path in kubernetes-sigs/kustomize.
 //
 // Kustomize keeps its state in globals and cannot be cancelled. Builds in one
 // process therefore take turns, and only a child process can bound their time
@@ -16,6 +19,7 @@ import (
 	"context"
 	"io/fs"
 	"path"
+	"slices"
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/konfig"
@@ -58,26 +62,22 @@ func Build(ctx context.Context, fsys fs.FS, overlay string, opts Options) (*Resu
 	turn.Lock()
 	defer turn.Unlock()
 
-	p := newPlan(ctx, opts)
-	defer p.client.Close()
-	if err := p.addOverlay(newTree(fsys, rootMount, "", ""), overlay); err != nil {
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
+	p, err := makePlan(ctx, fsys, overlay, opts)
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	} else if err != nil {
 		return nil, err
 	}
-	objects, logged, err := p.run()
+	objects, logged, err := run(p, opts)
 	if err != nil {
-		return nil, p.blame(err)
+		return nil, blame(ctx, p, opts, err)
 	}
-	top := p.layers[0]
 	if len(objects) == 0 {
-		return nil, top.errorf("builds no objects; list some under resources, or remove the overlay")
+		return nil, p.overlay().errorf("builds no objects; list some under resources, or remove the overlay")
 	}
-	for _, line := range logged {
-		p.note(top.site, line)
-	}
-	return &Result{Objects: objects, Notes: p.notes, Volatile: p.volatile, Copied: copiedSecrets(p.inputs)}, nil
+	remarks := slices.Clone(p.notes)
+	noteUnusedVars(logged, p.overlay().site, &remarks)
+	return &Result{Objects: objects, Notes: remarks, Volatile: p.volatile, Copied: copiedSecrets(p.inputs.all)}, nil
 }
 
 // KustomizationIn returns the path of the kustomization file in dir, if any.

@@ -10,7 +10,8 @@ import (
 
 // mergeSchema is all that a strategic merge asks of Kustomize's built-in OpenAPI
 // schema, in a form that loads many times faster. TestMergeSchema generates it,
-// and proves that both give the same answers.
+// and proves that both give the same answers. Kustomize itself parses the whole
+// schema at the first merge (kyaml/openapi/openapi.go, initSchema).
 //
 // A definition is a line "NAME [GROUP/VERSION/KIND ...]", and each of its fields
 // a line "<tab>FIELD TYPE [STRATEGY [KEY [KEYS]]]". A TYPE is a definition's

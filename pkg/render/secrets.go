@@ -11,15 +11,9 @@ import (
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	secrets "github.com/ensemblectl/ensemblectl/internal/secret"
+	"github.com/ensemblectl/ensemblectl/pkg/kustomization"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
-
-// markSecret notes that the inputs from an index on generate a Secret.
-func (p *plan) markSecret(from int) {
-	for i := from; i < len(p.inputs); i++ {
-		p.inputs[i].secret = true
-	}
-}
 
 // A secretValue is one value of a Secret, as a replacement would read it.
 type secretValue struct {
@@ -64,15 +58,15 @@ func copiedSecrets(inputs []input) (copied []manifest.Copy) {
 
 func secretSources(inputs []input) (sources []secretSource) {
 	for _, in := range inputs {
-		mayList := in.role == asKustomization || in.role == asPlugins || in.role == asSettings
+		mayList := in.format == asKustomization || in.format == asPlugins || in.format == asSettings
 		if !mayList || !bytes.Contains(bytes.ToLower(in.text), []byte("fieldpath")) {
 			continue
 		}
-		documents, _ := manifest.Documents(in.file, in.text) // vetted before
+		documents, _ := manifest.Documents(in.file, in.text) // it was parsed before
 		for _, document := range documents {
 			for _, node := range mapsIn(document) {
-				kind := slices.Concat(stringsAt(node, []string{"source", "kind"}), stringsAt(node, []string{"objref", "kind"}))
-				paths := slices.Concat(stringsAt(node, []string{"source", "fieldPath"}), stringsAt(node, []string{"fieldref", "fieldPath"}))
+				kind := slices.Concat(kustomization.StringsAt(node, []string{"source", "kind"}), kustomization.StringsAt(node, []string{"objref", "kind"}))
+				paths := slices.Concat(kustomization.StringsAt(node, []string{"source", "fieldPath"}), kustomization.StringsAt(node, []string{"fieldref", "fieldPath"}))
 				if len(paths) == 0 || len(kind) > 0 && kind[0].Value != "Secret" {
 					continue
 				}
@@ -101,7 +95,7 @@ func secretValues(inputs []input) (values []secretValue) {
 	}
 	for _, in := range inputs {
 		switch {
-		case in.secret && in.role == asData:
+		case in.secret && in.format == asData:
 			generate(in.key, string(in.text))
 		case in.secret && in.line > 0: // a literal, which loses its quotes
 			key, text, _ := strings.Cut(string(in.text), "=")
@@ -114,8 +108,8 @@ func secretValues(inputs []input) (values []secretValue) {
 				key, text, _ := strings.Cut(strings.TrimRight(line, "\r\n"), "=")
 				generate(strings.TrimSpace(key), text)
 			}
-		case in.role == asResources || in.role == asPatch:
-			documents, _ := manifest.Documents(in.file, in.text) // vetted before
+		case in.format == asResources || in.format == asPatch:
+			documents, _ := manifest.Documents(in.file, in.text) // it was parsed before
 			for _, document := range documents {
 				values = append(values, writtenValues(document)...)
 			}

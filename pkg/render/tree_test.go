@@ -148,7 +148,7 @@ func TestPluginsRunNoProgram(t *testing.T) {
 	patchedPlugin("/files", `["../../outside.yaml"]`).fails(t, Options{}, "changed by a patch")
 }
 
-// patchedPlugin has a generator whose configuration changes after it is vetted.
+// patchedPlugin has a generator whose configuration changes after it is checked.
 func patchedPlugin(path, value string) files {
 	return files{
 		top:                        "generators: [g]",

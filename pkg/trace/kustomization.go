@@ -5,6 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/ensemblectl/ensemblectl/pkg/kustomization"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
@@ -33,29 +34,70 @@ func (m *marker) kustomization(dir string, markFile func(*yamlText)) {
 	}
 	k, s := documents[0], scope{m, in, dir}
 
-	for _, key := range []string{"resources", "bases"} {
+	for _, field := range kustomization.Fields {
+		if !s.field(k, field.Key, markFile) && get(k, field.Key) != nil {
+			m.unseenStep(in, get(k, field.Key))
+		}
+	}
+	m.edits[file] = []byte(encode(k))
+}
+
+// field marks what one field of a kustomization writes, and reports whether it knows the field.
+func (s scope) field(k *yaml.Node, key string, markFile func(*yamlText)) bool {
+	each := func(mark func(entry *yaml.Node)) {
+		for _, entry := range items(k, key) {
+			mark(entry)
+		}
+	}
+	switch key {
+	case "resources", "bases":
 		rewrite(k, key, func(entry *yaml.Node) []*yaml.Node {
 			if !s.follow(entry, markFile) {
 				entry = s.wrap(entry, entries{"resources": list(entry)})
 			}
 			return []*yaml.Node{entry}
 		})
+	case "components":
+		each(func(entry *yaml.Node) {
+			if !s.follow(entry, markFile) {
+				s.unseenStep(s.in, entry)
+			}
+		})
+	case "generatorOptions":
+		s.generatorOptions(get(k, key))
+	case "configMapGenerator", "secretGenerator":
+		each(s.generator)
+	case "helmCharts":
+		s.helmCharts(k)
+	case "helmChartInflationGenerator":
+		each(func(chart *yaml.Node) { s.unseenStep(s.in, chart) })
+	case "generators", "transformers":
+		s.plugins(items(k, key))
+	case "patchesStrategicMerge":
+		rewrite(k, key, s.legacyPatch)
+	case "patches", "patchesJson6902":
+		each(func(entry *yaml.Node) { s.patch(entry, "patch") })
+	case "namespace":
+		s.namespace(k)
+	case "labels":
+		each(func(entry *yaml.Node) { s.inside(s.in, get(entry, "pairs"), false) })
+	case "commonLabels", "commonAnnotations":
+		s.inside(s.in, get(k, key), false)
+	case "replicas":
+		each(s.replicas)
+	case "images", "imageTags":
+		each(s.image)
+	case "replacements":
+		s.replacements(k)
+	case "vars":
+		s.hasVars = s.hasVars || len(items(k, key)) > 0
+	case "apiVersion", "kind", "metadata", "openapi", "configurations", "crds", "helmGlobals",
+		"namePrefix", "nameSuffix", "validators", "sortOptions", "buildMetadata":
+		// These write no value that a marker could follow.
+	default:
+		return false
 	}
-	s.helmCharts(k)
-	s.generatorOptions(get(k, "generatorOptions"))
-	for _, generator := range items(k, "configMapGenerator", "secretGenerator") {
-		s.generator(generator)
-	}
-	s.plugins(items(k, "generators"))
-	for _, entry := range items(k, "components") {
-		if !s.follow(entry, markFile) {
-			m.unseenStep(in, entry)
-		}
-	}
-	s.transformers(k)
-	s.plugins(items(k, "transformers"))
-	m.hasVars = m.hasVars || len(items(k, "vars")) > 0
-	m.edits[file] = []byte(encode(k))
+	return true
 }
 
 // follow marks the local file or directory that an entry names, if there is one.
@@ -93,9 +135,6 @@ func stamp(key, marker string) *yaml.Node {
 
 // helmCharts wraps each chart, so that its objects name its entry.
 func (s scope) helmCharts(k *yaml.Node) {
-	for _, chart := range items(k, "helmChartInflationGenerator") {
-		s.unseenStep(s.in, chart)
-	}
 	charts := items(k, "helmCharts")
 	if s.cautious || len(charts) == 0 {
 		for _, chart := range charts {

@@ -14,31 +14,11 @@ import (
 // firstCountMarker is the replica count that stands for the first site.
 const firstCountMarker = 1_900_000_000
 
-// transformers marks a kustomization's own transformers, in Kustomize's order.
-func (s scope) transformers(k *yaml.Node) {
-	rewrite(k, "patchesStrategicMerge", s.legacyPatch)
-	for _, entry := range items(k, "patches") {
-		s.patch(entry, "patch")
-	}
-	labels := items(k, "labels")
+// namespace marks a kustomization's namespace by one more entry of labels, which Kustomize applies next.
+func (s scope) namespace(k *yaml.Node) {
 	if namespace := get(k, "namespace"); getText(k, "namespace") != "" && s.keys["namespace"] {
 		push(k, "labels", stamp("namespace"+fieldSuffix, s.site(s.in, namespace, namespace).marker()))
 	}
-	for _, entry := range labels {
-		s.inside(s.in, get(entry, "pairs"), false)
-	}
-	s.inside(s.in, get(k, "commonLabels"), false)
-	s.inside(s.in, get(k, "commonAnnotations"), false)
-	for _, entry := range items(k, "patchesJson6902") {
-		s.patch(entry, "patch")
-	}
-	for _, entry := range items(k, "replicas") {
-		s.replicas(entry)
-	}
-	for _, entry := range items(k, "images", "imageTags") {
-		s.image(entry)
-	}
-	s.replacements(k)
 }
 
 // replicas makes the count itself the marker, as the entry can write nothing else.
