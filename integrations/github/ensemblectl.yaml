@@ -6,7 +6,7 @@ on:
   pull_request:
   merge_group:
   push:
-    branches: [main]
+    branches: [main] # each branch that is deployed
 
 permissions:
   contents: read
@@ -48,6 +48,12 @@ jobs:
         with:
           fetch-depth: 0 # the baseline is the merge base with the target branch
           persist-credentials: false
+      - name: Fetch what a force push replaced
+        if: github.event.forced && !github.event.created
+        env:
+          GH_TOKEN: ${{ github.token }}
+          BEFORE: ${{ github.event.before }}
+        run: git -c credential.helper='!gh auth git-credential' fetch --quiet origin "$BEFORE"
       - uses: actions/download-artifact@v4
         with:
           name: ensemblectl

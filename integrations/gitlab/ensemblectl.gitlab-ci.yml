@@ -13,14 +13,15 @@
     GIT_CONFIG_VALUE_0: $CI_PROJECT_DIR
   before_script:
     # The runner fetches only the pipeline's own ref for certain.
-    - base=${CI_MERGE_REQUEST_TARGET_BRANCH_NAME:-$CI_DEFAULT_BRANCH}
-    - git fetch --quiet --no-tags origin "+refs/heads/$base:refs/remotes/origin/$base"
+    - git fetch --quiet --no-tags origin "+refs/heads/*:refs/remotes/origin/*"
+    # No branch holds what a force push replaced. If it is needed and gone, ensemblectl says so.
+    - case $CI_COMMIT_BEFORE_SHA in *[1-9a-f]*) git fetch --quiet origin "$CI_COMMIT_BEFORE_SHA" || true;; esac
 
 ensemblectl-check:
   extends: .ensemblectl
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH # add any other branch that is deployed
   parallel:
     matrix:
       - CLUSTER: [minikube, openshift, openstack]

@@ -40,6 +40,7 @@ type Result struct {
 	Root     string
 	Files    []string // relative to the root; empty if nothing was written
 	Output   string
+	Branch   string // empty if the clone does not show which is deployed
 	Allow    render.Options
 	Clusters []Cluster
 	Omitted  []Omission
@@ -79,6 +80,12 @@ func Init(ctx context.Context, opts Options) (*Result, error) {
 
 	if err := result.plan(ctx, root, inGit, opts); err != nil {
 		return result, err
+	}
+	if inGit {
+		if result.Branch, err = gitfs.DefaultBranch(ctx, gitfs.Open(top)); err != nil {
+			return result, err
+		}
+		result.Notes = append(result.Notes, branchNote(result.Branch))
 	}
 	return result, result.write(root, opts.Dump)
 }

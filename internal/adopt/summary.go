@@ -31,6 +31,13 @@ func (r *Result) notes(fsys fs.FS, dump *facts.Dump) (notes []string) {
 	return notes
 }
 
+func branchNote(branch string) string {
+	if branch == "" {
+		return "This clone does not show which branch is deployed. Set `branch` in " + config.File + "."
+	}
+	return "Changes are judged against " + branch + ". If another branch is deployed, correct `branch`."
+}
+
 // Summary gives the lines that tell the user what happened, and what to run next.
 // They hold users' text, which the caller must make safe to print.
 func (r *Result) Summary(program string) (lines []string) {

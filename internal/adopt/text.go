@@ -26,6 +26,11 @@ const (
 // configText gives the content of ensemble.yaml.
 func (r *Result) configText() []byte {
 	text := preamble
+	if r.Branch != "" {
+		text += "branch: " + scalar(r.Branch) + " # the branch that is deployed; a cluster may name its own\n"
+	} else {
+		text += "# branch: main  # the branch that is deployed\n"
+	}
 	if r.Output != config.Default().Output {
 		text += "output: " + r.Output + "\n"
 	}

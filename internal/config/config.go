@@ -20,6 +20,7 @@ const File = "ensemble.yaml"
 // and relative to the root.
 type Config struct {
 	Output   string
+	Branch   string    // the one that is deployed; empty if the clone is to show it
 	Clusters []Cluster // sorted by name
 	Rules    map[string]Setting
 	Waivers  []Waiver
@@ -36,6 +37,7 @@ func Default() *Config {
 // A Cluster is a place that overlays are deployed to.
 type Cluster struct {
 	inventory.Cluster
+	Branch   string // empty if it is the file's
 	Overlays []Overlay
 	Context  []Pattern
 	Snapshot Pattern // one file, and no glob; its path is empty if there is none
@@ -61,6 +63,24 @@ func (c *Config) Cluster(name string) (Cluster, bool) {
 		return Cluster{}, false
 	}
 	return c.Clusters[i], true
+}
+
+// BranchOf returns the branch that a cluster deploys, or "" if none is named.
+func (c *Config) BranchOf(cluster string) string {
+	declared, _ := c.Cluster(cluster)
+	return cmp.Or(declared.Branch, c.Branch)
+}
+
+// Reads reports whether anything that the file names could lie in a directory.
+func (c *Config) Reads(dir string) bool {
+	whole := slices.Clone(c.Policies) // a directory stands for all the files below it
+	for _, cluster := range c.Clusters {
+		whole = append(whole, cluster.Context...)
+		if slices.ContainsFunc(cluster.Overlays, func(o Overlay) bool { return o.Enters(dir) }) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(whole, func(p Pattern) bool { return p.Enters(dir) || p.Holds(dir) })
 }
 
 // ClusterNames lists the declared clusters.

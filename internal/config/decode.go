@@ -112,6 +112,11 @@ func (d *decoder) pattern(node *yaml.Node, what string) Pattern {
 	return Pattern{Path: d.path(node, what), Line: node.Line}
 }
 
+// branch also takes a full ref, as Flux and Argo CD do.
+func (d *decoder) branch(node *yaml.Node) string {
+	return strings.TrimPrefix(d.text(node, "branch"), "refs/heads/")
+}
+
 func (d *decoder) folder(node *yaml.Node) string {
 	folder := d.path(node, "output")
 	if folder == "." {

@@ -31,6 +31,7 @@ func Parse(data []byte) (*Config, error) {
 	d := &decoder{}
 	d.record(documents[0], "the file", keys{
 		"output":   func(n *yaml.Node) { c.Output = d.folder(n) },
+		"branch":   func(n *yaml.Node) { c.Branch = d.branch(n) },
 		"clusters": func(n *yaml.Node) { c.Clusters = d.clusters(n) },
 		"rules":    func(n *yaml.Node) { c.Rules = d.rules(n) },
 		"waivers":  func(n *yaml.Node) { c.Waivers = list(d, n, "waivers", d.waiver) },
@@ -57,6 +58,7 @@ func (d *decoder) cluster(field manifest.Field) (c Cluster) {
 	c.Name = d.text(field.Key, "a cluster's name")
 	d.record(field.Value, "cluster "+c.Name, keys{
 		"distro":         func(n *yaml.Node) { c.Distro = d.oneOf(n, "distro", inventory.Distros...) },
+		"branch":         func(n *yaml.Node) { c.Branch = d.branch(n) },
 		"overlays":       func(n *yaml.Node) { c.Overlays = list(d, n, "overlays", d.overlay) },
 		"context":        func(n *yaml.Node) { c.Context = list(d, n, "context", d.pattern) },
 		"snapshot":       func(n *yaml.Node) { c.Snapshot = d.pattern(n, "snapshot") },

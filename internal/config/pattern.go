@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -43,6 +44,30 @@ func (p Pattern) Expand(fsys fs.FS) ([]string, error) {
 	}
 	slices.Sort(matches)
 	return matches, nil
+}
+
+// Enters reports whether the pattern could name a directory or something in it.
+func (p Pattern) Enters(dir string) bool {
+	for start := p.Path; start != "."; start = path.Dir(start) {
+		if Matches(start, dir) {
+			return true
+		}
+		// The cut fell between braces, so only what is before them is known.
+		if fixed, _ := doublestar.SplitPattern(start); !doublestar.ValidatePattern(start) && (fixed == "." || strings.HasPrefix(dir, fixed+"/")) {
+			return true
+		}
+	}
+	return false
+}
+
+// Holds reports whether the pattern names a directory that another lies in.
+func (p Pattern) Holds(dir string) bool {
+	for dir != "." {
+		if dir = path.Dir(dir); Matches(p.Path, dir) {
+			return true
+		}
+	}
+	return false
 }
 
 // Matches reports whether a path is the pattern, or fits it as a glob.

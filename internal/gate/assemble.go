@@ -34,7 +34,7 @@ func (r *run) assemble(ctx context.Context) error {
 				f.Overlay = f.member.read.origins[f.Index].file.arg
 			}
 			f.Level = cmp.Or(r.config.Level(f.Rule), f.Level)
-			f.Reason, f.waived = waivers.excuse(f)
+			f.Reason, f.waived = waivers.excuse(f, cmp.Or(f.member.baseline, r.baseline))
 			// An error anywhere on the cluster blocks, except a print: that is one application's deployment.
 			if isNamed(found.Overlay) || f.Level == check.Error && !f.waived && r.verb != printing ||
 				current[found.Overlay] == nil && r.coversTree() {

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -20,6 +21,11 @@ type baseline struct {
 	spends bool // its waivers have excused their change
 }
 
+// spent reports whether a waiver has excused its one change.
+func (b *baseline) spent(w config.Waiver) bool {
+	return b != nil && b.spends && b.config.Holds(w)
+}
+
 // readBaseline gives each cluster what was deployed on it, and finds the orphans.
 func (r *run) readBaseline(ctx context.Context) (err error) {
 	onlyPlain := !r.unnamed && len(r.namedOverlays()) == 0
@@ -31,7 +37,12 @@ func (r *run) readBaseline(ctx context.Context) (err error) {
 		r.report.Baseline = report.Baseline{Kind: report.DiskBaseline}
 		r.baseline = &baseline{store: r.files.Store, config: r.config}
 	default:
-		if r.baseline, err = r.readCommit(ctx); err != nil {
+		first, err := r.findBranch(ctx, r.firstBranch())
+		if err != nil {
+			return err
+		}
+		r.report.Baseline = report.Baseline{Kind: report.GitBaseline, Ref: first.Ref, Commit: first.Commit}
+		if r.baseline, err = r.readCommit(ctx, first.Base); err != nil {
 			return err
 		}
 	}
@@ -42,13 +53,17 @@ func (r *run) readBaseline(ctx context.Context) (err error) {
 	if err := r.findOrphans(ctx, r.assign(listing.Folders())); err != nil || r.repo == nil {
 		return err
 	}
+	if err := r.readOtherBranches(ctx); err != nil {
+		return err
+	}
 	return r.checkNotSparse(ctx)
 }
 
 // deployed returns the baseline's objects for one overlay. A file that equals
 // one of the current ones is not read: it shares that object.
 func (r *run) deployed(m, current *member) (*content, error) {
-	files, err := tree.Manifests(r.baseline.store, m.folder)
+	store := cmp.Or(m.baseline, r.baseline).store
+	files, err := tree.Manifests(store, m.folder)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +75,7 @@ func (r *run) deployed(m, current *member) (*content, error) {
 		for _, file := range files {
 			if object, ok := unchanged[file]; ok {
 				all.objects = append(all.objects, object)
-			} else if err := r.readDeployed(&all, source.Join(m.folder, file.Name), current.hasFile(file.Name)); err != nil {
+			} else if err := r.readDeployed(&all, store, source.Join(m.folder, file.Name), current.hasFile(file.Name)); err != nil {
 				return all, err
 			}
 		}
@@ -69,8 +84,8 @@ func (r *run) deployed(m, current *member) (*content, error) {
 	}), nil
 }
 
-func (r *run) readDeployed(into *loaded, name string, stillRendered bool) error {
-	data, err := r.baseline.store.Content(name)
+func (r *run) readDeployed(into *loaded, store source.Store, name string, stillRendered bool) error {
+	data, err := store.Content(name)
 	if err != nil {
 		return err
 	}

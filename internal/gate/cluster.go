@@ -30,6 +30,7 @@ type member struct {
 	line      int    // of its entry in ensemble.yaml
 	named     bool   // the run is about it; the others are its siblings
 	content   *content
+	baseline  *baseline // set if its cluster deploys a branch of its own
 
 	plain bool
 	read  loaded          // the plain files' objects

@@ -5,22 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/gitfs"
-	"github.com/ensemblectl/ensemblectl/internal/report"
 	"github.com/ensemblectl/ensemblectl/internal/source"
+	"github.com/ensemblectl/ensemblectl/internal/tree"
 )
 
-// readCommit finds the base commit, and lists its ensemble.yaml and its output.
-func (r *run) readCommit(ctx context.Context) (*baseline, error) {
-	base, err := r.repo.FindBase(ctx, r.opts.Base, os.Getenv)
-	if err != nil {
-		return nil, err
-	}
-	r.report.Baseline = report.Baseline{Kind: report.GitBaseline, Ref: base.Ref, Commit: base.Commit}
+// readCommit lists a base commit's ensemble.yaml and its output.
+func (r *run) readCommit(ctx context.Context, base gitfs.Base) (*baseline, error) {
 	if base.Commit == "" {
 		return &baseline{store: gitfs.EmptyTree(), config: config.Default()}, nil
 	}
@@ -88,6 +83,25 @@ func (r *run) trackedAs(ctx context.Context, dir string) (string, error) {
 	return nested, nil
 }
 
+// checkSubmodules refuses to take a submodule that is not checked out for an empty directory.
+func (r *run) checkSubmodules(ctx context.Context) (err error) {
+	if r.repo == nil || r.verb == printing { // a sibling cannot stop a print
+		return nil
+	}
+	r.absent, err = gitfs.AbsentSubmodules(ctx, r.repo, r.opts.Staged)
+	for _, dir := range r.absent {
+		if r.config.Reads(dir) {
+			return r.absentError(dir)
+		}
+	}
+	return err
+}
+
+func (r *run) absentError(dir string) error {
+	return fmt.Errorf("%s: this submodule is not checked out, but the rules need the whole cluster; "+
+		"run `git submodule update --init --recursive` (in CI, check out submodules)", r.root.Shown(dir))
+}
+
 // checkNotSparse refuses to take an overlay that is not checked out for one that was removed.
 func (r *run) checkNotSparse(ctx context.Context) error {
 	var removed []string
@@ -97,6 +111,11 @@ func (r *run) checkNotSparse(ctx context.Context) error {
 			if current[m.path] == nil {
 				removed = append(removed, m.path)
 			}
+		}
+	}
+	for _, dir := range r.absent {
+		if slices.ContainsFunc(removed, func(overlay string) bool { return tree.Within(dir, overlay) }) {
+			return r.absentError(dir)
 		}
 	}
 	if r.opts.Staged || len(removed) == 0 {

@@ -42,6 +42,8 @@ type run struct {
 	declared []*cluster // all that ensemble.yaml declares
 	clusters []*cluster // those that this run lints
 	baseline *baseline  // nil if what is deployed is unknown
+	branches []*branch
+	absent   []string // submodules that are not checked out
 	ghosts   []*cluster
 	orphans  []orphan
 	builds   builds
@@ -114,6 +116,9 @@ func (r *run) open(ctx context.Context) (err error) {
 	if err := r.readConfig(); err != nil {
 		return err
 	}
+	if err := r.checkSubmodules(ctx); err != nil {
+		return err
+	}
 	if r.policies, err = readPolicies(r.files, r.config.Policies); err != nil {
 		return err
 	}
@@ -184,6 +189,9 @@ func (r *run) check(ctx context.Context) error {
 		return err
 	}
 	if err := r.assemble(ctx); err != nil {
+		return err
+	}
+	if err := r.judgeAgainstOthers(ctx); err != nil {
 		return err
 	}
 	r.remember()

@@ -16,7 +16,6 @@ type waiver struct {
 	config.Waiver
 	expired bool
 	lapsed  bool // it is expired, and so excuses nothing
-	spent   bool // it is in the baseline, and so excuses no further change
 	used    bool
 	refused bool // it names a change, but is spent
 }
@@ -30,19 +29,18 @@ func (r *run) newWaivers() waivers {
 			Waiver:  w,
 			expired: w.Expired(now),
 			lapsed:  w.Expired(now) && r.verb != printing, // the date alone must never stop a running deployment
-			spent:   r.baseline != nil && r.baseline.spends && r.baseline.config.Holds(w),
 		}
 	}
 	return all
 }
 
 // excuse returns the reason of the first waiver that covers a finding.
-func (all waivers) excuse(f *finding) (reason string, waived bool) {
+func (all waivers) excuse(f *finding, deployed *baseline) (reason string, waived bool) {
 	subject := f.subject()
 	for _, w := range slices.Backward(all) {
 		switch {
 		case !w.Covers(subject) || w.lapsed:
-		case f.Change && w.spent:
+		case f.Change && deployed.spent(w.Waiver):
 			w.refused = true
 		default:
 			w.used, reason, waived = true, w.Reason, true

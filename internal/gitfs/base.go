@@ -1,132 +1,189 @@
 package gitfs
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 )
 
-// A Base is the commit whose rendered tree is taken to be deployed.
+// A Query says what is known of the deployed branch before Git is asked.
+type Query struct {
+	Rev    string   // the base that the user named, if any
+	Branch string   // the branch that the configuration names, if any
+	Env    []string // as [os.Environ] gives it
+
+	// File is the configuration, and BranchesIn gives what an earlier version of
+	// it had in the place of Branch: several names if clusters differed, and "" for none.
+	File       string
+	BranchesIn func(content []byte) []string
+}
+
+// A Base is a commit that is taken to be deployed.
 type Base struct {
 	Ref    string // what the commit was found from, such as "origin/main"
 	Commit string // empty before the first commit
 }
 
-const remotes = "refs/remotes/"
-
-// FindBase returns the merge base of HEAD and rev. With no rev it takes the
-// CI's target, else the remote's default branch, else the upstream branch; only
-// a repository with no remote-tracking branch falls back to HEAD.
-func (r *Repo) FindBase(ctx context.Context, rev string, getenv func(string) string) (Base, error) {
-	var err error
-	if rev == "" {
-		if rev, err = r.defaultBase(ctx, getenv); err != nil {
-			return Base{}, err
-		}
-	}
-	base := Base{Ref: strings.TrimPrefix(rev, remotes)}
-	tip, err := r.resolve(ctx, rev)
-	if err != nil || rev == "HEAD" {
-		base.Commit = tip
-		return base, err
-	}
-	if tip == "" {
-		return Base{}, fmt.Errorf("the base %s is not in this clone, so what is deployed is unknown; %s, or name another with --base",
-			base.Ref, fetchAdvice(base.Ref))
-	}
-	base.Commit, err = r.mergeBase(ctx, tip)
-	if err == nil && base.Commit == "" {
-		err = fmt.Errorf("HEAD and the base %s have no common commit in this clone; if it is shallow, run `git fetch --unshallow` "+
-			"(in CI, fetch the whole history), or name another with --base", base.Ref)
-	}
-	return base, err
+// Bases are all the commits that a change is judged against.
+type Bases struct {
+	Base   // the one to report
+	Former []Former
+	Doubts []Doubt
 }
 
-func fetchAdvice(ref string) string {
-	if branch, ok := strings.CutPrefix(ref, "origin/"); ok {
-		return fmt.Sprintf("run `git fetch origin %s:%s%s` (in CI, fetch the whole history)", branch, remotes, ref)
-	}
-	return "fetch it (in a shallow clone, run `git fetch --unshallow`)"
+// A Former is the base that `branch` gave before the change edited it. What is
+// found against it stands too.
+type Former struct {
+	Base
+	Branch string // as BranchesIn gave it
 }
 
-func (r *Repo) resolve(ctx context.Context, rev string) (string, error) {
-	return r.line(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", rev+"^{commit}")
+// A Doubt is a commit that might be the deployed one. If the change fails only
+// against it, the verdict is unknown, and the run must stop with the advice.
+type Doubt struct {
+	Base
+	Advice string
+	// Since is set where the commit is likelier to be work in progress. Then only
+	// the deletion of data counts, and only of what that commit neither holds nor waives.
+	Since string
 }
 
-func (r *Repo) mergeBase(ctx context.Context, tip string) (string, error) {
-	args := []string{"merge-base", tip}
-	// During a merge, the commit being made has both as parents.
-	for _, parent := range []string{"HEAD", "MERGE_HEAD"} {
-		commit, err := r.resolve(ctx, parent)
-		if err != nil {
-			return "", err
-		}
-		if commit != "" {
-			args = append(args, commit)
-		}
-	}
-	if len(args) == 2 {
-		return tip, nil
-	}
-	return r.line(ctx, args...)
+// A finder chooses bases.
+type finder struct {
+	*history
+	clone   clone
+	job     job
+	parents []string // of the commit that would be made now
 }
 
-func (r *Repo) defaultBase(ctx context.Context, getenv func(string) string) (string, error) {
-	ci, err := readCI(getenv)
-	if err != nil || ci.commit != "" {
-		return ci.commit, err
+// FindBases returns what is deployed. That is the merge base with the named
+// revision, else with a pull request's target, else with the configured branch,
+// else with the one that the clone shows; after a push to that branch it is the
+// commit before the push.
+func FindBases(ctx context.Context, repo *Repo, q Query) (Bases, error) {
+	h := &history{ctx: ctx, repo: repo}
+	f := &finder{history: h, clone: readClone(h), parents: h.parents(q.Env)}
+	if q.Rev != "" {
+		base, err := f.named(q.Rev)
+		return Bases{Base: base}, cmp.Or(h.err, err)
 	}
-	out, err := r.run(ctx, "", "for-each-ref", "--format=%(refname) %(symref)", remotes)
+	job, err := readJob(q.Env)
 	if err != nil {
-		return "", err
+		return Bases{}, err
 	}
-	branches, names := map[string]string{}, []string{"origin"}
-	for line := range strings.Lines(out) {
-		fields := strings.Fields(line)
-		branches[fields[0]] = fields[len(fields)-1]
-		if remote, _, _ := strings.Cut(strings.TrimPrefix(line, remotes), "/"); !slices.Contains(names, remote) {
-			names = append(names, remote)
-		}
+	var bases Bases
+	if f.job = job.about(h, f.clone); f.job.target != "" {
+		bases, err = f.ofPullRequest()
+	} else if bases, err = f.deployed(q.Branch); err == nil {
+		bases.Former = f.former(q, bases.Base)
 	}
-	wanted := []string{"HEAD", "main", "master"}
-	if ci.branch != "" {
-		wanted = []string{ci.branch}
+	return bases, cmp.Or(h.err, err)
+}
+
+func (f *finder) head() string {
+	if len(f.parents) == 0 {
+		return ""
 	}
-	for _, remote := range names {
-		for _, branch := range wanted {
-			if ref, ok := branches[remotes+remote+"/"+branch]; ok {
-				return ref, nil
-			}
-		}
-	}
+	return f.parents[0]
+}
+
+func (f *finder) named(rev string) (Base, error) {
+	tip := f.resolve(rev)
 	switch {
-	case ci.branch != "":
-		return remotes + "origin/" + ci.branch, nil // FindBase says how to fetch it
-	case len(branches) == 0 && !r.isShallowClone(ctx):
-		return "HEAD", nil
+	case rev == "HEAD":
+		return Base{rev, tip}, nil
+	case tip != "":
+		return f.forkPoint(shortName(rev), tip, "name another with --base")
+	}
+	advice := "fetch it (in a shallow clone, run `git fetch --unshallow`)"
+	if remote, branch := splitRef(remotes + shortName(rev)); remote == "origin" && branch != "" {
+		advice = "run " + f.clone.fetchCommand(branch, true)
+	}
+	return Base{}, fmt.Errorf("the base %s is not in this clone, so what is deployed is unknown; %s, or name another with --base", shortName(rev), advice)
+}
+
+// forkPoint returns the newest commit of a branch that the change holds.
+func (f *finder) forkPoint(name, tip, advice string) (Base, error) {
+	if commit := f.mergeBase(tip, f.parents...); commit != "" {
+		return Base{name, commit}, nil
+	}
+	if f.clone.shallow {
+		advice = "it is shallow, so run `git fetch --unshallow` (in CI, fetch the whole history)"
+	}
+	return Base{}, fmt.Errorf("HEAD and the base %s have no common commit in this clone; %s", name, advice)
+}
+
+func (f *finder) ofPullRequest() (Bases, error) {
+	const advice = "name another with --base"
+	commits := f.job.targetCommits
+	if len(commits) == 0 {
+		return f.ofBranch(f.job.target, f.clone.onRemotes(f.job.target), advice)
+	}
+	for _, commit := range commits {
+		if tip := f.resolve(commit); tip != "" {
+			base, err := f.forkPoint(f.job.target, tip, advice)
+			return Bases{Base: base}, err
+		}
+	}
+	last := commits[len(commits)-1]
+	if f.clone.shallow {
+		return Bases{}, fmt.Errorf("the base %s (%s) is not in this shallow clone; run `git fetch --unshallow` (in CI, fetch the whole history)", f.job.target, last)
+	}
+	return Bases{}, fmt.Errorf("the base %s (%s) is not in this clone; fetch that commit from the pull request's target, or %s", f.job.target, last, advice)
+}
+
+// deployed finds the bases for a configured branch, or for none.
+func (f *finder) deployed(branch string) (Bases, error) {
+	switch {
+	case branch == "":
+		return f.shown()
+	case f.job.pushed == branch:
+		return f.beforePush()
+	case f.clone.lone && f.head() == "":
+		return Bases{Base: Base{Ref: branch}}, nil
 	default:
-		return r.upstream(ctx)
+		return f.ofBranch(branch, f.clone.refsOf(branch), "correct `branch` in ensemble.yaml")
 	}
 }
 
-// upstream is refused in a shallow clone: there it is the only branch because
-// the default one was not fetched, and the change would be compared with itself.
-func (r *Repo) upstream(ctx context.Context) (string, error) {
-	upstream, _ := r.line(ctx, "rev-parse", "--symbolic-full-name", "@{upstream}") // it fails if there is none
-	if upstream != "" && !r.isShallowClone(ctx) {
-		return upstream, nil
+// ofBranch chooses among the remotes' copies of a branch. A fork may lag behind
+// its upstream or hold the change already, and nothing shows which is deployed.
+func (f *finder) ofBranch(branch string, refs []string, advice string) (Bases, error) {
+	switch {
+	case len(refs) == 0 && f.clone.lone && len(f.clone.urls) == 0:
+		return Bases{}, fmt.Errorf("the base %s is not a branch of this repository, so what is deployed is unknown; %s", branch, advice)
+	case len(refs) == 0:
+		return Bases{}, fmt.Errorf("the base %s is not in this clone, so what is deployed is unknown; run %s (in CI, fetch the whole history), or %s",
+			branch, f.clone.fetchCommand(branch, true), advice)
 	}
-	return "", errors.New("cannot tell which branch is deployed: this clone lacks the remote's default branch, as a shallow one may; " +
-		"fetch it with its history and run `git remote set-head origin --auto`, or name it with --base")
+	base, err := f.forkPoint(shortName(refs[0]), f.clone.tips[refs[0]], advice)
+	bases := Bases{Base: base}
+	if remote, _ := splitRef(refs[0]); err != nil || remote == f.clone.chosen {
+		return bases, err
+	}
+	const chooseRemote = "several remotes have this `branch`; name the deployed one with `git config checkout.defaultRemote REMOTE`"
+	for _, ref := range refs[1:] {
+		other := Base{shortName(ref), f.mergeBase(f.clone.tips[ref], f.parents...)}
+		switch remote, _ := splitRef(ref); {
+		case other.Commit == "" || other.Commit == bases.Commit:
+		case remote != "upstream":
+			f.suspect(&bases, other, chooseRemote)
+		case f.isAncestor(bases.Commit, other.Commit):
+			bases.Base, bases.Doubts = other, append(bases.Doubts, Doubt{Base: bases.Base, Advice: chooseRemote})
+		default:
+			bases.Doubts = append(bases.Doubts, Doubt{Base: other, Advice: chooseRemote})
+		}
+	}
+	return bases, nil
 }
 
-// isShallowClone is false where Git cannot tell; the next command then says why.
-func (r *Repo) isShallowClone(ctx context.Context) bool {
-	if shallow, _ := r.line(ctx, "rev-parse", "--is-shallow-repository"); shallow != "true" {
-		return false
+// suspect adds a doubt about the data that a commit holds beyond the base.
+func (f *finder) suspect(bases *Bases, other Base, advice string) {
+	if other.Commit == "" || other.Commit == bases.Commit || slices.ContainsFunc(bases.Doubts, func(d Doubt) bool { return d.Commit == other.Commit }) {
+		return
 	}
-	remote, _ := r.line(ctx, "remote")
-	return remote != ""
+	if since := f.mergeBase(other.Commit, bases.Commit); since != other.Commit {
+		bases.Doubts = append(bases.Doubts, Doubt{Base: other, Advice: advice, Since: cmp.Or(since, bases.Commit)})
+	}
 }

@@ -1,5 +1,5 @@
 // Package gitfs reads a commit or the index as a file tree, through the git
-// command. It never changes a repository.
+// command, and finds the commit that is deployed. It changes no ref, index or file.
 package gitfs
 
 import (
@@ -19,6 +19,8 @@ type Repo struct {
 	dir   string
 	env   []string
 	blobs blobReader
+
+	isPartial func() bool
 }
 
 // Top returns the top of the work tree that holds an absolute directory. It
@@ -56,7 +58,7 @@ func Open(dir string) *Repo {
 		}
 		env = append(env, variable)
 	}
-	return &Repo{dir: dir, env: env}
+	return newRepo(dir, env)
 }
 
 // Close ends the process that reads blobs.

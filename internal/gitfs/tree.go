@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -12,13 +11,14 @@ import (
 // A Tree is the index or a commit. It follows no symbolic link.
 type Tree struct {
 	entries    map[string]*entry
+	batches    map[batchKey]*batch
 	submodules []*Repo
 }
 
 type entry struct {
 	mode  fs.FileMode
 	id    string
-	repo  *Repo
+	batch *batch
 	names []string // of a directory
 }
 
@@ -31,7 +31,7 @@ var emptyBlobs = []string{BlobID(nil), "473a0f4c3be8a93681a267e3b1e9a7dcda118543
 
 // EmptyTree returns the tree of a repository that has no commit.
 func EmptyTree() *Tree {
-	return &Tree{entries: map[string]*entry{".": {mode: fs.ModeDir}}}
+	return &Tree{entries: map[string]*entry{".": {mode: fs.ModeDir}}, batches: map[batchKey]*batch{}}
 }
 
 // Commit returns some paths of a commit, or all of it, with their submodules.
@@ -52,7 +52,7 @@ func (r *Repo) Index(ctx context.Context) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tree{entries: make(map[string]*entry, len(records)*5/4)}
+	t := &Tree{entries: make(map[string]*entry, len(records)*5/4), batches: map[batchKey]*batch{}}
 	t.entries["."] = &entry{mode: fs.ModeDir}
 	for _, record := range records {
 		about, name, _ := strings.Cut(record, "\t")
@@ -65,7 +65,7 @@ func (r *Repo) Index(ctx context.Context) (*Tree, error) {
 			// One that is not checked out stays empty, as on disk; a build that needs it fails.
 			_ = t.addSubmodule(ctx, r, name, id, "")
 		case !slices.Contains(intended, name):
-			t.add(name, &entry{mode: fileMode(mode), id: id, repo: r})
+			t.addBlob(r, name, mode, id)
 		}
 	}
 	return t, nil
@@ -86,9 +86,7 @@ func (r *Repo) intendedOnly(ctx context.Context, records []string) ([]string, er
 
 func (t *Tree) addSubmodule(ctx context.Context, r *Repo, name, commit, prefix string) error {
 	t.add(prefix+name, &entry{mode: fs.ModeDir})
-	submodule := &Repo{dir: filepath.Join(r.dir, name), env: slices.DeleteFunc(slices.Clone(r.env), func(variable string) bool {
-		return strings.HasPrefix(variable, "GIT_DIR=") || strings.HasPrefix(variable, "GIT_WORK_TREE=")
-	})}
+	submodule := openSubmodule(r, name)
 	t.submodules = append(t.submodules, submodule)
 	return t.addCommit(ctx, submodule, commit, prefix+name+"/")
 }
@@ -107,7 +105,7 @@ func (t *Tree) addCommit(ctx context.Context, r *Repo, commit, prefix string, pa
 		about, name, _ := strings.Cut(record, "\t")
 		mode, about, _ := strings.Cut(about, " ")
 		if id, isBlob := strings.CutPrefix(about, "blob "); isBlob {
-			t.add(prefix+name, &entry{mode: fileMode(mode), id: id, repo: r})
+			t.addBlob(r, prefix+name, mode, id)
 		} else if err := t.addSubmodule(ctx, r, name, strings.TrimPrefix(about, "commit "), prefix); err != nil && len(paths) > 0 {
 			return fmt.Errorf("%s: the submodule lacks the baseline's commit; fetch it there: %w", name, err)
 		}
@@ -170,7 +168,7 @@ func (t *Tree) Content(name string) ([]byte, error) {
 	if e.mode.IsDir() {
 		return nil, fmt.Errorf("%s: is a directory", name)
 	}
-	return e.repo.readBlob(name, e.id)
+	return e.batch.read(name, e.id)
 }
 
 // Close ends the processes that read submodules.

@@ -67,22 +67,42 @@ func (r *Repo) Ignored(ctx context.Context, paths []string) (map[string]string, 
 }
 
 // StoredWithLF returns the files that have CRLF on disk only because Git
-// converts line ends, by core.autocrlf or by an attribute.
+// converts line ends, by core.autocrlf or by an attribute. Each submodule has
+// settings of its own.
 func (r *Repo) StoredWithLF(ctx context.Context) (map[string]bool, error) {
-	setting, err := r.line(ctx, "config", "--type=bool-or-str", "core.autocrlf")
+	setting, err := r.line(ctx, "config", "core.autocrlf")
+	if err == nil && !strings.EqualFold(setting, "input") {
+		setting, err = r.line(ctx, "config", "--bool", "core.autocrlf")
+	}
 	if err != nil {
 		return nil, err
 	}
 	records, err := r.records(ctx, "", "ls-files", "--eol", "--cached", "--others", "--exclude-standard", "-z")
+	if err != nil {
+		return nil, err
+	}
 	converted := map[string]bool{}
 	for _, record := range records {
 		about, name, _ := strings.Cut(record, "\t")
 		states, attribute, _ := strings.Cut(about, "attr/")
 		attribute = strings.TrimSpace(attribute)
-		isText := strings.HasPrefix(attribute, "text") || attribute == "" && (setting == "true" || setting == "input")
+		isText := strings.HasPrefix(attribute, "text") || attribute == "" && (setting == "true" || strings.EqualFold(setting, "input"))
 		keepsCR := strings.HasPrefix(states, "i/crlf") || strings.HasPrefix(states, "i/mixed") || strings.Contains(states, "/-text")
 		if isText && !keepsCR {
 			converted[name] = true
+		}
+	}
+	submodules, err := listSubmodules(ctx, r)
+	for _, s := range submodules {
+		if s.repo == nil {
+			continue
+		}
+		nested, err := s.repo.StoredWithLF(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for name := range nested {
+			converted[s.name+"/"+name] = true
 		}
 	}
 	return converted, err

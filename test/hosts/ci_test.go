@@ -29,6 +29,16 @@ func checkout(origin shell, fetch string) shell {
 	return origin.in("../runner").with("CLUSTER=prod", "CI=true")
 }
 
+// forcePushed returns a runner's clone after a force push to main dropped the
+// commit that added everything, and that commit.
+func forcePushed(t *testing.T) (runner shell, before string) {
+	t.Helper()
+	origin := dangerousBranch(t)
+	before = strings.TrimSpace(origin.run(`git rev-parse release`).stdout)
+	origin.run(`git switch -q topic; git reset -q --soft main; git commit -qm rewritten; git branch -qf main; git branch -qD release`)
+	return checkout(origin, "origin"), before
+}
+
 // workflowStep returns the script of the example workflow's step with that name.
 func workflowStep(t *testing.T, name string) string {
 	t.Helper()
@@ -71,6 +81,20 @@ func TestGitHubExample(t *testing.T) {
 			with("GITHUB_EVENT_NAME=push", "GITHUB_BASE_REF=", "GITHUB_REF=refs/heads/main", "GITHUB_REF_NAME=main", "GITHUB_EVENT_PATH="+origin.dir+"/event.json")
 		s.exits(1, workflowStep(t, "Check"), "title=prune-data-loss::")
 	})
+	t.Run("force push", func(t *testing.T) {
+		s, before := forcePushed(t)
+		s.write("../event.json", `{"before": "`+before+`", "ref": "refs/heads/main", "repository": {"default_branch": "main"}}`)
+		s = s.with(runner...).with("GITHUB_EVENT_NAME=push", "GITHUB_EVENT_PATH="+s.dir+"/../event.json", "BEFORE="+before)
+		s.exits(2, workflowStep(t, "Check"), "git fetch origin "+before)
+		s.run(workflowStep(t, "Fetch what a force push replaced"))
+		s.exits(1, workflowStep(t, "Check"), "title=prune-data-loss::")
+	})
+	t.Run("merge queue", func(t *testing.T) {
+		s := checkout(dangerousBranch(t), "origin")
+		s.write("../event.json", `{"merge_group": {"base_ref": "refs/heads/release"}, "repository": {"default_branch": "main"}}`)
+		s = s.with(runner...).with("GITHUB_EVENT_NAME=merge_group", "GITHUB_EVENT_PATH="+s.dir+"/../event.json")
+		s.exits(1, workflowStep(t, "Check"), "title=prune-data-loss::", "origin/release")
+	})
 }
 
 func TestGitLabExample(t *testing.T) {
@@ -94,6 +118,17 @@ func TestGitLabExample(t *testing.T) {
 		origin := dangerousBranch(t)
 		before := strings.TrimSpace(origin.run(`git merge -q topic; git rev-parse release`).stdout)
 		s := checkout(origin, "origin topic").with(runner...).with("CI_PIPELINE_SOURCE=push", "CI_COMMIT_BRANCH=main", "CI_COMMIT_BEFORE_SHA="+before)
+		s.exits(1, script("ensemblectl-check"), "error[prune-data-loss]")
+	})
+	t.Run("force push", func(t *testing.T) {
+		s, before := forcePushed(t)
+		s = s.with(runner...).with("CI_PIPELINE_SOURCE=push", "CI_COMMIT_BRANCH=main", "CI_COMMIT_BEFORE_SHA="+before)
+		s.exits(1, script("ensemblectl-check"), "error[prune-data-loss]")
+	})
+	t.Run("merge request from a fork's main", func(t *testing.T) {
+		fork := dangerousBranch(t)
+		base := strings.TrimSpace(fork.run(`git merge -q topic; git rev-parse release`).stdout)
+		s := checkout(fork, "origin topic").with(runner...).with("CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main", "CI_MERGE_REQUEST_DIFF_BASE_SHA="+base)
 		s.exits(1, script("ensemblectl-check"), "error[prune-data-loss]")
 	})
 }
