@@ -82,10 +82,12 @@ _leaves_the_image_user(try) if {
 	demand.kind == "runAsUser"
 }
 
-_edits(pod, refused) := array.concat(
+_edits(pod, refused) := array.flatten([
 	[sprintf("remove %s in this overlay", [values.listed(fields)]) | count(fields) > 0],
+	["take those volumes out of volumeMounts" | count(volumes) > 0],
 	[sprintf("set %s", [setting]) | some setting in {edit.set | some edit in edits}],
-) if {
+]) if {
+	volumes := {demand | some demand in refused; "volumes" in demand.entry}
 	edits := {_edit(pod, demand) | some demand in refused; not _goes_without_saying(demand, refused)}
 	fields := {_field(pod, path) | some edit in edits; some path in edit.remove}
 }

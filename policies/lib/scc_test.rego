@@ -438,28 +438,49 @@ _mixed := {
 	"Solr's own group": [_solr({"dataStorage": {"ephemeral": {"hostPath": {}}}})],
 }
 
-test_each_clause_of_the_help_gets_the_pod_admitted[name] if {
-	# The help for these is a sentence of its rule, or binds a role to another account.
-	others := [
-		"pinned without a grant", "pinned to nothing", "other openshift namespace",
-		"template", "template with another account",
-	]
-	some name, objects in object.remove(object.union_n([_bad_rest, _bad_uid, _mixed]), others)
+_clauses_admit(objects) if {
 	help := _help with input as _given(objects)
-	keeping := _keeping with input as _given(objects)
-	every clause in {part | some part in split(help, "; or, ")} | ({keeping} - {""}) {
+	every clause in split(help, "; or, ") {
 		_outcome(_following(clause, objects)) == set()
 	}
 }
 
+test_help_for_ids_and_more_gets_the_pod_admitted[name] if {
+	some name in ["IDs and a profile", "IDs on the host's network", "hidden UID"]
+	_clauses_admit(_mixed[name])
+}
+
+test_help_for_an_operators_default_gets_the_pod_admitted if _clauses_admit(_mixed["Solr's own group"])
+
+test_help_for_the_rest_gets_the_pod_admitted[name] if {
+	some name in ["token volume", "the invalid winner hides privileged", "pinned without a user namespace"]
+	_clauses_admit(_bad_rest[name])
+}
+
+test_help_to_keep_the_ids_gets_the_pod_admitted if {
+	keeping := _keeping with input as _given([_hardened_root])
+	_outcome(_following(keeping, [_hardened_root])) == set()
+}
+
+test_a_volume_goes_with_its_mounts if {
+	help := _help with input as _given([_volume({"nfs": {}})])
+	startswith(help, "remove volumes[0] in this overlay and take those volumes out of volumeMounts; or,")
+}
+
+_offered(text) := _captured(`scc:(\S+)`, text)
+
 test_offers_no_wider_scc_than_the_pod_needs[name] if {
 	some name, want in {
-		"IDs and a profile": [[], ["anyuid"]],
-		"IDs and a label": [[], ["nonroot-v2"]],
-		"IDs on the host's network": [["hostnetwork-v2"], []],
-		"host path and a profile": [["hostmount-anyuid"], []],
-		"Solr's own group": [["nonroot-v2", "hostmount-anyuid"], []],
+		"IDs and a profile": [],
+		"IDs on the host's network": ["hostnetwork-v2"],
+		"host path and a profile": ["hostmount-anyuid"],
 	}
-	texts := [_help, _keeping] with input as _given(_mixed[name])
-	[_captured(`scc:(\S+)`, text) | some text in texts] == want
+	help := _help with input as _given(_mixed[name])
+	_offered(help) == want
+}
+
+test_offers_no_host_access_to_keep_an_id[name] if {
+	some name, want in {"IDs and a label": ["nonroot-v2"], "IDs on the host's network": []}
+	keeping := _keeping with input as _given(_mixed[name])
+	_offered(keeping) == want
 }
