@@ -50,7 +50,7 @@ func (r *run) judgeAgainstFormer(ctx context.Context, b *branch, former gitfs.Fo
 		_, existed := old.Cluster(c.Name)
 		return existed && old.BranchOf(c.Name) != former.Branch
 	})
-	if err := other.loadPrevious(); err != nil {
+	if err := other.loadAllPrevious(); err != nil {
 		return err
 	}
 	found, err := r.changesFoundBy(ctx, other)
@@ -66,7 +66,7 @@ func (r *run) judgeAgainstFormer(ctx context.Context, b *branch, former gitfs.Fo
 func (r *run) settleDoubt(ctx context.Context, b *branch, doubt gitfs.Doubt) error {
 	other, err := r.against(ctx, b, doubt.Base)
 	if err == nil {
-		err = other.loadPrevious()
+		err = other.loadAllPrevious()
 	}
 	if err != nil {
 		return err
@@ -99,19 +99,8 @@ func (r *run) settleDoubt(ctx context.Context, b *branch, doubt gitfs.Doubt) err
 	return err
 }
 
-func (r *run) loadPrevious() (err error) {
-	for _, c := range r.clusters {
-		current := byPath(c.members)
-		for _, m := range c.previous {
-			if m.content, err = r.deployed(m, current[m.path]); err != nil {
-				return err
-			}
-		}
-		if plain := current[plainName]; plain != nil {
-			c.preferPlain(plain)
-		}
-	}
-	return nil
+func (r *run) loadAllPrevious() error {
+	return each(len(r.clusters), 1, func(i int) error { return r.loadPrevious(r.clusters[i]) })
 }
 
 // addedSince returns the baseline's objects that an older one lacks and the change touches.

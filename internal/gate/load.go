@@ -37,6 +37,10 @@ func (r *run) load(ctx context.Context, c *cluster) error {
 			return err
 		}
 	}
+	return r.loadPrevious(c)
+}
+
+func (r *run) loadPrevious(c *cluster) (err error) {
 	current := byPath(c.members)
 	for _, m := range c.previous {
 		if m.content, err = r.deployed(m, current[m.path]); err != nil {
