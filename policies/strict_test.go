@@ -67,7 +67,7 @@ func TestStrictRefusesAMisspeltInputKey(t *testing.T) {
 // The type checker cannot see into objects, and the engine loads only what is imported.
 func TestReferences(t *testing.T) {
 	var schema struct {
-		Definitions map[string]struct{ Required []string }
+		Definitions map[string]struct{ Properties map[string]json.RawMessage }
 	}
 	if err := json.Unmarshal(policies.InputSchema, &schema); err != nil {
 		t.Fatal(err)
@@ -81,7 +81,7 @@ func TestReferences(t *testing.T) {
 					t.Errorf("%s:%d: import the library of %v by name", file, rule.Location.Row, ref)
 				case len(ref) > 2 && ref[len(ref)-2].Equal(ast.StringTerm("ensemble")):
 					key, ok := ref[len(ref)-1].Value.(ast.String)
-					if ok && !slices.Contains(schema.Definitions["ensemble"].Required, string(key)) {
+					if ok && schema.Definitions["ensemble"].Properties[string(key)] == nil {
 						t.Errorf("%s:%d: there is no %v", file, rule.Location.Row, ref)
 					}
 				}

@@ -17,12 +17,17 @@ func TestSecretsStayOutOfEveryOutput(t *testing.T) {
 		pod           = `{"apiVersion":"v1","kind":"Pod","metadata":{"name":"p"},"spec":{"securityContext":{"runAsUser":1},"containers":[{"name":"c"}]}}`
 	)
 	for name, files := range map[string]map[string]string{
-		"data":        {objects: secret + "data:\n  key: " + encoded + "\n"},
-		"stringData":  {objects: secret + "stringData: {key: " + marker + "}\n"},
-		"literal":     {kustomization: "secretGenerator: [{name: s, literals: [key=" + marker + "]}]\n"},
-		"bad literal": {kustomization: "secretGenerator: [{name: s, literals: [" + marker + "]}]\n"},
-		"env file":    {kustomization: "secretGenerator: [{name: s, envs: [s.env]}]\n", "apps/a/s.env": "key=" + marker + "\n"},
-		"broken line": {objects: secret + "stringData:\n  key: " + marker + ": [\n"},
+		"data":                       {objects: secret + "data:\n  key: " + encoded + "\n"},
+		"stringData":                 {objects: secret + "stringData: {key: " + marker + "}\n"},
+		"literal":                    {kustomization: "secretGenerator: [{name: s, literals: [key=" + marker + "]}]\n"},
+		"bad literal":                {kustomization: "secretGenerator: [{name: s, literals: [" + marker + "]}]\n"},
+		"env file":                   {kustomization: "secretGenerator: [{name: s, envs: [s.env]}]\n", "apps/a/s.env": "key=" + marker + "\n"},
+		"env line with a colon":      {kustomization: "secretGenerator: [{name: s, envs: [s.env]}]\n", "apps/a/s.env": "key: " + marker + "\n"},
+		"env value of several lines": {kustomization: "secretGenerator: [{name: s, envs: [s.env]}]\n", "apps/a/s.env": "key=\"a\n" + marker + "=\n\"\n"},
+		"not indented":               {objects: secret + "stringData:\nkey: " + marker + "\n"},
+		"annotation":                 {objects: "apiVersion: v1\nkind: Secret\nmetadata:\n  name: s\n  annotations:\n    openshift.io/token-secret.value: " + marker + "\n"},
+		"nested with no metadata":    {objects: "apiVersion: example.com/v1\nkind: Maker\nmetadata: {name: m}\nspec:\n  kind: Secret\n  stringData:\n    key: " + marker + "\n"},
+		"broken line":                {objects: secret + "stringData:\n  key: " + marker + ": [\n"},
 		"failed patch": {
 			objects:       secret + "stringData: {key: " + marker + "}\n",
 			kustomization: "resources: [objects.yaml]\npatches: [{target: {name: s}, patch: '[{op: test, path: /stringData/key, value: x}]'}]\n",

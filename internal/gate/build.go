@@ -11,8 +11,10 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/cache"
 	"github.com/ensemblectl/ensemblectl/internal/hosts"
+	"github.com/ensemblectl/ensemblectl/internal/secret"
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/internal/tree"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
@@ -26,9 +28,10 @@ type build struct {
 	Objects []byte // encoded apart, since most runs need only the files
 
 	overlay  string
+	copied   []manifest.Copy
 	fresh    bool // not from the cache
 	volatile bool // it fetched or inflated something, which no fact describes
-	private  bool // it holds a Secret, or read a file that Git ignores
+	private  bool // it holds a Secret or a copy from one, or read a file that Git ignores or encrypts
 	counted  bool // in the report, which an overlay on two clusters enters once
 }
 
@@ -120,7 +123,8 @@ func (r *run) recallOrBuild(ctx context.Context, overlay string) (*content, erro
 	built := lazily(files, func() (loaded, error) { return loaded{objects: result.Objects}, nil })
 	built.built = &build{
 		Facts: result.Facts, Files: files, Notes: result.Notes, Hosts: hosts.Summarize(result.Objects),
-		overlay: overlay, fresh: true, volatile: result.Volatile, private: slices.ContainsFunc(result.Objects, holdsSecret),
+		overlay: overlay, fresh: true, volatile: result.Volatile, copied: result.Copied,
+		private: len(result.Copied) > 0 || slices.ContainsFunc(result.Objects, secret.In),
 	}
 	return built, nil
 }

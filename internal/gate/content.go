@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"bytes"
 	"sync"
 
 	"github.com/ensemblectl/ensemblectl/internal/tree"
@@ -81,9 +80,4 @@ func (c *content) without(redefined map[manifest.ID]bool) *content {
 	})
 	rest.built = c.built
 	return rest
-}
-
-// holdsSecret is also true of a Secret inside another object, such as a Template.
-func holdsSecret(object manifest.Object) bool {
-	return object.IsSecret() || bytes.Contains(object.JSON, []byte(`"kind":"Secret","metadata"`))
 }

@@ -1,11 +1,12 @@
 package gate
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/ensemblectl/ensemblectl/internal/secret"
 	"github.com/ensemblectl/ensemblectl/internal/source"
 )
 
@@ -29,11 +30,11 @@ func (r *run) ignored(ctx context.Context, files map[string]bool) (map[string]st
 	return r.repo.Ignored(ctx, slices.Sorted(maps.Keys(files)))
 }
 
-// checkSources keeps what was built from a Git-ignored file out of the tree, a
-// diff and the cache: it could leak that file, and nobody else could reproduce it.
-func (r *run) checkSources(ctx context.Context) error {
+// checkSources keeps secrets out of the tree, a diff and the cache: what was built
+// from a file that Git ignores or encrypts, and what was copied out of a Secret.
+func (r *run) checkSources(ctx context.Context) (err error) {
 	publishes := r.verb != linting && r.verb != printing
-	if r.opts.Staged || !publishes && r.cache == nil {
+	if !publishes && !r.opts.Committed && r.cache == nil {
 		return nil
 	}
 	read := map[string]bool{}
@@ -42,32 +43,37 @@ func (r *run) checkSources(ctx context.Context) error {
 			read[name] = true
 		}
 	}
-	ignored, err := r.ignored(ctx, read)
-	if err != nil || len(ignored) == 0 {
+	var private secret.PrivateFiles
+	if private.Filters, err = r.filters(ctx, slices.Collect(maps.Keys(read))); err != nil {
 		return err
 	}
-	for _, built := range r.builds.finished {
-		if built.built.firstOf(ignored) != "" {
-			built.built.private = true
+	if !r.opts.Staged {
+		if private.Ignored, err = r.ignored(ctx, read); err != nil {
+			return err
 		}
 	}
-	if !publishes {
+	for _, built := range r.builds.finished {
+		if b := built.built; private.Leak(b.overlay, source.FilesRead(b.Facts)) != nil {
+			b.private = true
+		}
+	}
+	if !publishes && !r.opts.Committed {
 		return nil
 	}
 	for _, m := range r.namedMembers() {
-		if file := m.content.built.firstOf(ignored); file != "" {
-			return fmt.Errorf("%s: Git ignores this file (%s), but %s is built from it, so its content could leak and nobody else "+
-				"could render it; commit the file, or keep it out of the overlay", file, ignored[file], m.path)
+		if b := m.content.built; b.private {
+			objects, err := m.content.objects()
+			if err := cmp.Or(err, private.Leak(m.path, source.FilesRead(b.Facts)), secret.Leak(objects, b.copied)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-func (b *build) firstOf(files map[string]string) string {
-	for _, name := range source.FilesRead(b.Facts) {
-		if files[name] != "" {
-			return name
-		}
+func (r *run) filters(ctx context.Context, files []string) (map[string]string, error) {
+	if r.repo == nil {
+		return nil, nil
 	}
-	return ""
+	return r.repo.Filters(ctx, files)
 }

@@ -3,13 +3,13 @@ package gate
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/ensemblectl/ensemblectl/internal/cache"
+	"github.com/ensemblectl/ensemblectl/internal/secret"
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/internal/tree"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
@@ -28,20 +28,46 @@ func (r *run) locate(ctx context.Context, findings []*finding) error {
 	if err := each(len(l.builds), r.pool.Size(), func(i int) error { return r.trace(ctx, l.builds[i], l.traced[l.builds[i]]) }); err != nil {
 		return err
 	}
-	withSecrets := map[*content]bool{}
+	seen := map[*content]bool{}
+	var files []string
 	for _, f := range findings {
-		if f.waived {
-			continue
-		}
-		f.Excerpt = l.excerpt(f)
-		if c := f.member.content; !withSecrets[c] {
-			withSecrets[c] = true
+		files = append(files, f.Location.File)
+		if c := f.member.content; !seen[c] {
+			seen[c] = true
 			if err := r.hideSecretsOf(c); err != nil {
 				return err
 			}
+			if c.built != nil {
+				files = append(files, source.FilesRead(c.built.Facts)...)
+			}
+		}
+	}
+	encrypted, err := r.hideEncrypted(ctx, files)
+	if err != nil {
+		return err
+	}
+	holdsSecret := map[manifest.ID]bool{}
+	for _, object := range r.report.Secrets {
+		holdsSecret[object.ID] = true
+	}
+	for _, f := range findings {
+		if !f.waived && !holdsSecret[f.Object] && !encrypted.Filtered(f.Location.File) {
+			f.Excerpt = l.excerpt(f)
 		}
 	}
 	return nil
+}
+
+// hideEncrypted tells the report to keep out the content of those files that Git encrypts.
+func (r *run) hideEncrypted(ctx context.Context, files []string) (private secret.PrivateFiles, err error) {
+	private.Filters, err = r.filters(ctx, files)
+	for file := range private.Filters {
+		if private.Filtered(file) {
+			content, _ := r.files.ReadFile(file) // what cannot be read cannot be quoted
+			r.report.SecretTexts = append(r.report.SecretTexts, secret.TextsOf(content)...)
+		}
+	}
+	return private, err
 }
 
 // hideSecretsOf tells the report which values to keep out of what it prints.
@@ -49,9 +75,14 @@ func (r *run) hideSecretsOf(c *content) error {
 	if c.built != nil && !c.built.private {
 		return nil
 	}
+	if c.built != nil {
+		for _, copied := range c.built.copied {
+			r.report.SecretTexts = append(r.report.SecretTexts, copied.Value)
+		}
+	}
 	objects, err := c.objects()
 	for _, object := range objects {
-		if object.IsSecret() {
+		if secret.In(object) {
 			r.report.Secrets = append(r.report.Secrets, object)
 		}
 	}
@@ -177,19 +208,16 @@ func (r *run) stillHolds(ctx context.Context, built *build) bool {
 	return source.Hold(store, built.Facts)
 }
 
-// mayHoldSecret matches a line on which flow style could put a Secret's value beside a finding.
-var mayHoldSecret = regexp.MustCompile(`\bSecret\b|secretGenerator|literals|stringData|\bdata["']?\s*:|/data/\S+\s+["']?value`)
-
 func (l *locator) excerpt(f *finding) string {
 	at := f.Location
-	if f.Object.IsSecret() || at.Line == 0 {
+	if at.Line == 0 {
 		return ""
 	}
 	if l.lines[at.File] == nil {
 		content, _ := l.run.files.ReadFile(at.File) // the finding stands without an excerpt
 		l.lines[at.File] = strings.Split(textOf(content), "\n")
 	}
-	if lines := l.lines[at.File]; at.Line <= len(lines) && !mayHoldSecret.MatchString(lines[at.Line-1]) {
+	if lines := l.lines[at.File]; at.Line <= len(lines) && !secret.MayBeOn(lines[at.Line-1]) {
 		return lines[at.Line-1]
 	}
 	return ""

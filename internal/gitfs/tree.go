@@ -13,6 +13,7 @@ type Tree struct {
 	entries    map[string]*entry
 	batches    map[batchKey]*batch
 	submodules []*Repo
+	smudged    func(name string) (content []byte, filtered bool, err error) // nil for a commit
 }
 
 type entry struct {
@@ -54,6 +55,7 @@ func (r *Repo) Index(ctx context.Context) (*Tree, error) {
 	}
 	t := &Tree{entries: make(map[string]*entry, len(records)*5/4), batches: map[batchKey]*batch{}}
 	t.entries["."] = &entry{mode: fs.ModeDir}
+	t.smudgeOnRead(ctx, r)
 	for _, record := range records {
 		about, name, _ := strings.Cut(record, "\t")
 		mode, about, _ := strings.Cut(about, " ")
@@ -167,6 +169,11 @@ func (t *Tree) Content(name string) ([]byte, error) {
 	}
 	if e.mode.IsDir() {
 		return nil, fmt.Errorf("%s: is a directory", name)
+	}
+	if t.smudged != nil {
+		if content, filtered, err := t.smudged(name); filtered || err != nil {
+			return content, err
+		}
 	}
 	return e.batch.read(name, e.id)
 }

@@ -12,3 +12,9 @@ import (
 func New(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
+
+// Matcher is [New] for an expression that is only asked whether it matches.
+func Matcher(expression string) func(string) bool {
+	compiled := New(expression)
+	return func(text string) bool { return compiled().MatchString(text) }
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	anchored "github.com/rogpeppe/go-internal/diff"
 
+	"github.com/ensemblectl/ensemblectl/internal/secret"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
@@ -40,8 +41,8 @@ func newDiff(r *Report, changes []Change) (*diff, error) {
 	for _, change := range changes {
 		objects = append(objects, change.Before, change.After)
 	}
-	secrets := newSecretValues(objects)
-	d := &diff{report: secrets.keepOutOf(r)}
+	secrets := secret.NewValues(objects, r.SecretTexts)
+	d := &diff{report: without(secrets, r)}
 
 	byKey := map[diffKey]*diffEntry{}
 	for _, change := range changes {
@@ -96,7 +97,7 @@ func (d *diff) attachFindings(byKey map[diffKey]*diffEntry) {
 	}
 }
 
-func diffLines(change Change, secrets secretValues) ([]string, error) {
+func diffLines(change Change, secrets secret.Values) ([]string, error) {
 	before, after, err := maskedYAML(change, secrets)
 	if err != nil || before == after {
 		return nil, err

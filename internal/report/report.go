@@ -25,6 +25,8 @@ type Report struct {
 	// not. They are never printed: a copy of one of their values in another
 	// object, a message or an excerpt is hidden too.
 	Secrets []manifest.Object
+	// SecretTexts are further values to hide, such as those of a Secret that was not output.
+	SecretTexts []string
 }
 
 // Blocked reports whether a finding stands that stops a write.

@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/ensemblectl/ensemblectl/internal/secret"
 )
 
 // Formats lists the formats that [Write] knows.
@@ -30,7 +32,7 @@ type Style struct {
 
 // Write prints a report in one of [Formats].
 func Write(w io.Writer, r *Report, format string, style Style) error {
-	r = newSecretValues(r.Secrets).keepOutOf(r)
+	r = without(secret.NewValues(r.Secrets, r.SecretTexts), r)
 	switch format {
 	case "text":
 		return writeText(w, textReport(r, style))

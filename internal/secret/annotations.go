@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -13,10 +14,13 @@ import (
 const LastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 
 // copies are annotations in which tools repeat a Secret's values.
-var copies = []string{LastApplied, "kapp.k14s.io/original", "objectset.rio.cattle.io/applied", "openshift.io/token-secret.value"}
+var copies = []string{
+	LastApplied, "kubecfg.ksonnet.io/last-applied-configuration", "kapp.k14s.io/original",
+	"objectset.rio.cattle.io/applied", "openshift.io/token-secret.value",
+}
 
 // credentialName matches a key of stringData that slipped under annotations. Tools prefix their own.
-var credentialName = pattern(`(?i)^([\w.-]*[_.-])?(password|passwd|passphrase|token|api[_-]?key|(secret|private|access)[_-]?key|client[_-]?secret)$`)
+var credentialName = lazyregexp.Matcher(`(?i)^([\w.-]*[_.-])?(password|passwd|passphrase|token|api[_-]?key|(secret|private|access)[_-]?key|client[_-]?secret)$`)
 
 // maskAnnotations takes an object that is a Secret or holds one.
 func (m *masker) maskAnnotations(fields map[string]any, path manifest.Path, isSecret bool) {

@@ -1,12 +1,16 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
+)
 
 var (
 	// What the API server allows, and the variables that tools fill in before it looks.
-	validKey = pattern(`^([-._a-zA-Z0-9]|\$\{\w+\}|\{\{[^{}]*\}\})+$`)
+	validKey = lazyregexp.Matcher(`^([-._a-zA-Z0-9]|\$\{\w+\}|\{\{[^{}]*\}\})+$`)
 	// One long word of letters and digits, with a digit in its midst.
-	tokenLike = pattern(`^([a-z]{2,6}[_-])?[a-zA-Z0-9]*[a-zA-Z][0-9]+[a-zA-Z]+[0-9][a-zA-Z0-9]*$`)
+	tokenLike = lazyregexp.Matcher(`^([a-z]{2,6}[_-])?[a-zA-Z0-9]*[a-zA-Z][0-9]+[a-zA-Z]+[0-9][a-zA-Z0-9]*$`)
 )
 
 const minTokenLength = 20

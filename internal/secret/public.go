@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 )
 
 // argoSettings are the keys of Argo CD's declarative Secrets that hold no credential.
@@ -16,20 +18,22 @@ var argoSettings = map[string][]string{
 var argoRepository = strings.Fields("type name project url proxy noProxy depth githubAppID githubAppInstallationID githubAppEnterpriseBaseUrl")
 
 var (
-	publicPEM = pattern(`^(-----BEGIN (CERTIFICATE|PUBLIC KEY|RSA PUBLIC KEY|X509 CRL)-----[\sA-Za-z0-9+/=]+` +
+	publicPEM = lazyregexp.Matcher(`^(-----BEGIN (CERTIFICATE|PUBLIC KEY|RSA PUBLIC KEY|X509 CRL)-----[\sA-Za-z0-9+/=]+` +
 		`-----END (CERTIFICATE|PUBLIC KEY|RSA PUBLIC KEY|X509 CRL)-----\s*)+$`)
 	// Lines of known_hosts, or an SSH public key with the user@host that made it.
-	publicSSH = pattern(`^(([\w.,:*|+/=\[\]-]+ )?(ssh-(rsa|ed25519)|ecdsa-sha2-nistp\d+) AAAA[A-Za-z0-9+/=]+( [\w.-]+@[\w.-]+)?\s*)+$`)
-	tokenPath = pattern(`^(/var)?/run/secrets/[\w./-]+$`)
+	publicSSH = lazyregexp.Matcher(`^(([\w.,:*|+/=\[\]-]+ )?(ssh-(rsa|ed25519)|ecdsa-sha2-nistp\d+) AAAA[A-Za-z0-9+/=]+( [\w.-]+@[\w.-]+)?\s*)+$`)
+	tokenPath = lazyregexp.Matcher(`^(/var)?/run/secrets/[\w./-]+$`)
 
 	// An address or a name with no user, query or fragment, which is where a credential would go.
-	plainAddress = pattern(`^([a-z]+://)?(git@)?[\w.,:/~ *-]+$`)
+	plainAddress = lazyregexp.Matcher(`^([a-z]+://)?(git@)?[\w.,:/~ *-]+$`)
 
-	portKey   = pattern(`(?i)(^|[_.-])port$`)
-	portValue = pattern(`^\d{1,5}$`)
-	hostKey   = pattern(`(?i)(^|[_.-])host(name)?$`)
-	// A Service's name, or a name with dots.
-	hostValue = pattern(`^([a-z-]+|[a-z0-9-]+(\.[a-z0-9-]+)+)(:\d{1,5})?$`)
+	// Settings that are kept beside a password: a key's last word, and the form that its value must have.
+	plainSettings = []struct{ key, value func(string) bool }{
+		{lazyregexp.Matcher(`(?i)(^|[_.-])port$`), lazyregexp.Matcher(`^\d{1,5}$`)},
+		{lazyregexp.Matcher(`(?i)(^|[_.-])host(name)?$`), lazyregexp.Matcher(`^([a-z-]+|[a-z0-9-]+(\.[a-z0-9-]+)+)(:\d{1,5})?$`)},
+		{lazyregexp.Matcher(`(?i)(^|[_.-])(database|db[_-]?name|region|namespace)$`), lazyregexp.Matcher(`^[a-z][a-z_-]*\d?$`)},
+		{lazyregexp.Matcher(`(Path|File|(?i:(^|[_.-])(path|file)))$`), lazyregexp.Matcher(`^(/[a-z0-9_.-]+)+\.[a-z][a-z0-9]{1,9}$`)},
+	}
 )
 
 // isPublic reports whether a value is known to be no credential.
@@ -42,7 +46,12 @@ func (s setting) isPublic(key, text string) bool {
 	case slices.Contains(argoSettings[s.argoType], key):
 		return plainAddress(text)
 	}
-	return portKey(key) && portValue(text) || hostKey(key) && hostValue(text)
+	for _, known := range plainSettings {
+		if known.key(key) && known.value(text) {
+			return true
+		}
+	}
+	return false
 }
 
 // holdsNoClusterCredential reads the harmless part of Argo CD's ClusterConfig, and fails on any other.

@@ -1,8 +1,10 @@
 // Package secret is the one definition of a Secret and of its values.
 //
 // [Mask] takes the values out of an object, for policies and diffs. [Values]
-// finds copies of them in other text. [Leak] says whether a build may be
-// published. What is wrong with a Secret is for the rule plaintext-secret to say.
+// finds copies of them in other text. [Leak] and [PrivateFiles] say whether a
+// build may be published.
+//
+// What is wrong with a Secret is for the rule plaintext-secret to say.
 package secret
 
 import (
@@ -128,6 +130,10 @@ func (m *masker) walk(value any, path manifest.Path) (met bool) {
 }
 
 func (m *masker) maskSecret(fields map[string]any, path manifest.Path) {
+	// A Kyverno rule that generates a Secret has the Secret's own fields under data.
+	if inner := mapAt(fields, "data"); fields["metadata"] == nil && (mapAt(inner, "data") != nil || mapAt(inner, "stringData") != nil) {
+		fields, path = inner, below(path, "data")
+	}
 	about := settingOf(fields, len(path) > 0)
 	for _, field := range slices.Sorted(maps.Keys(fields)) {
 		if !slices.Contains(ownFields, field) {

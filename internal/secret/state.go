@@ -3,9 +3,9 @@ package secret
 import (
 	"encoding/base64"
 	"encoding/json"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 )
 
 // A State is all that a policy learns of a value.
@@ -24,28 +24,26 @@ const (
 )
 
 var (
-	ciphertext   = pattern(`^ENC\[AES256_GCM,data:[\w+/=]*,iv:[\w+/=]+,tag:[\w+/=]+,type:\w+\]$`)
-	sopsMAC      = pattern(`mac: ENC\[|"mac": ?"ENC\[|sops_mac=ENC\[|mac += ENC\[`)
-	fluxVariable = pattern(`^\$\{[A-Za-z_]\w*(:?[=-](""|'')?|\^\^?|,,?|(:\d+){1,2})?\}$`)
-	vaultPath    = pattern(`^<path:[^<>#\n]+#[^<>\n]+>$`)
-	vaultKey     = pattern(`^<[^<>\n]+>$`)
-	onePassword  = pattern(`^(op:/(/[^/\n]+){3,4}|\{\{ *op:/(/[^/\n]+){3,4} *\}\})$`)
+	ciphertext   = lazyregexp.Matcher(`^ENC\[AES256_GCM,data:[\w+/=]*,iv:[\w+/=]+,tag:[\w+/=]+,type:\w+\]$`)
+	sopsMAC      = lazyregexp.Matcher(`mac: ENC\[|"mac": ?"ENC\[|sops_mac=ENC\[|mac += ENC\[`)
+	fluxVariable = lazyregexp.Matcher(`^\$\{[A-Za-z_]\w*(:?[=-](""|'')?|\^\^?|,,?|(:\d+){1,2})?\}$`)
+	vaultPath    = lazyregexp.Matcher(`^<path:[^<>#\n]+#[^<>\n]+>$`)
+	vaultKey     = lazyregexp.Matcher(`^<[^<>\n]+>$`)
+	onePassword  = lazyregexp.Matcher(`^(op:/(/[^/\n]+){3,4}|\{\{ *op:/(/[^/\n]+){3,4} *\}\})$`)
+
+	// Open Cluster Management's functions that read a Secret, in a manifest that becomes part of a Policy.
+	policyLookup = lazyregexp.Matcher(`^\{\{(hub)?-?[\s(]*(fromSecret|copySecretData)\s[^{}]*\}\}$`)
 
 	// An expression that starts with a quoted text may only be encoding it.
-	wholeExpression = pattern(`^\$?\{\{(hub)?-?\s*[^\s"'{}][^{}]*\}\}$`)
-	quotedOnly      = pattern(`\{\{(hub)?-?\s*["']`)
-	someExpression  = pattern(`\{\{|\$\{\w+\}`)
+	wholeExpression = lazyregexp.Matcher(`^\$?\{\{(hub)?-?\s*[^\s"'{}][^{}]*\}\}$`)
+	quotedOnly      = lazyregexp.Matcher(`\{\{(hub)?-?\s*["']`)
+	someExpression  = lazyregexp.Matcher(`\{\{|\$\{\w+\}`)
 
 	// "changeme" in lower case is no marker: it is the working default password of several products.
-	standIn = pattern(`^((CHANGE[_-]?(ME|THIS)|TODO|TBD|FIXME|(?i:replace[_-]?(me|this)|placeholder|redacted))\d?` +
-		`|(?i:<(your|insert|replace|change)[a-z _-]*>|<[a-z _-]+[ _-]here>))$`)
+	standIn = lazyregexp.Matcher(`^_*((CHANGE[_-]?(ME|THIS)|TODO|TBD|FIXME|(?i:replace[_-]?(me|this)|placeholder|redacted))\d?` +
+		`|(UPDATE|REPLACE|INSERT|YOUR)(_[A-Z]+)+|(PUT|INSERT)[A-Z_]+HERE` +
+		`|(?i:<(my|your|insert|replace|change)[ _-][a-z _-]+>|<[a-z _-]+[ _-]here>))_*$`)
 )
-
-// pattern compiles a regular expression when it is first used.
-func pattern(expression string) func(string) bool {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-	return func(text string) bool { return compiled().MatchString(text) }
-}
 
 // A setting is what a Secret says about how its values are read.
 type setting struct {
@@ -84,7 +82,7 @@ func (s setting) classify(key string, written any, text string) State {
 	case ciphertext(trimmed):
 		return Ciphertext
 	// Flux substitutes in the manifest, so it cannot see a variable under base64.
-	case fluxVariable(strings.TrimSpace(asWritten)), vaultPath(trimmed), s.vault && vaultKey(trimmed), onePassword(trimmed):
+	case fluxVariable(strings.TrimSpace(asWritten)), vaultPath(trimmed), s.vault && vaultKey(trimmed), onePassword(trimmed), policyLookup(trimmed):
 		return Placeholder
 	case s.nested && someExpression(asWritten) && !quotedOnly(asWritten):
 		if wholeExpression(strings.TrimSpace(asWritten)) {

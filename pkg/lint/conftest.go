@@ -70,7 +70,11 @@ func (c *conftestPolicies) inputs(objects []*inventory.Entry, tables *ast.Term) 
 		store := newStore(tables, conftestFile(overlay))
 		documents := make([]*ast.Term, len(byOverlay[overlay]))
 		for _, s := range byOverlay[overlay] {
-			document, err := decoder.decode(s.JSON, "")
+			data, _, err := maskedJSON(*s.Object, standIn)
+			if err != nil {
+				return nil, err
+			}
+			document, err := decoder.decode(data, "")
 			if err != nil {
 				return nil, fmt.Errorf("%s %w", s.ID, err)
 			}

@@ -8,10 +8,11 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 )
 
-var isConftestName = pattern(`^(deny|violation|warn)(_[a-zA-Z0-9]+)*$`)
+var isConftestName = lazyregexp.Matcher(`^(deny|violation|warn)(_[a-zA-Z0-9]+)*$`)
 
 // conftestPolicies are the deny, violation and warn rules of every package, as
 // under `conftest --all-namespaces`.

@@ -9,10 +9,11 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
-var isRuleID = pattern(`^[A-Za-z][\w-]*$`)
+var isRuleID = lazyregexp.Matcher(`^[A-Za-z][\w-]*$`)
 
 // customPolicies are the user's policies, compiled with every check.
 type customPolicies struct {
@@ -90,7 +91,7 @@ func usesDeprecated(module *ast.Module) (found bool) {
 // wrongSyntax reports whether the parser's complaint is that the file is old Rego.
 func wrongSyntax(err error) bool { return keywordRequired(err.Error()) }
 
-var keywordRequired = pattern("`(if|contains)` keyword is required")
+var keywordRequired = lazyregexp.Matcher("`(if|contains)` keyword is required")
 
 // checkPackage keeps the user's policies from changing what ours do.
 func (l *Library) checkPackage(declared *ast.Package) error {

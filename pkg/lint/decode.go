@@ -19,18 +19,17 @@ var errNotJSON = errors.New("is not compact JSON; read it with package manifest"
 type item = [2]*ast.Term
 
 // A decoder turns compact JSON into Rego values in one pass, several times
-// faster than by way of Go maps. It masks every Secret that it meets.
+// faster than by way of Go maps.
 type decoder struct {
-	plain bool // as conftest would see it: nulls stay, and a Secret's values stay strings
+	plain bool // as conftest would see it: nulls stay
 
 	strings map[string]*ast.Term
 	items   []item      // of the maps being read
 	terms   []*ast.Term // of the lists being read
 
-	text    string
-	skip    string // a key to leave out
-	secrets int    // how many were masked so far
-	failed  bool
+	text   string
+	skip   string // a key to leave out
+	failed bool
 }
 
 func newDecoder() *decoder {
@@ -89,7 +88,7 @@ func (d *decoder) value(depth int) *ast.Term {
 }
 
 func (d *decoder) object(depth int) *ast.Term {
-	start, secrets, isSecret := len(d.items), d.secrets, false
+	start := len(d.items)
 	for first := true; d.more("}", first); first = false {
 		key := d.quoted()
 		if !d.take(":") {
@@ -101,18 +100,10 @@ func (d *decoder) object(depth int) *ast.Term {
 		}
 		if value := d.value(depth); d.plain || value != ast.InternedNullTerm {
 			d.items = append(d.items, item{d.intern(key), value})
-			isSecret = isSecret || key == "kind" && text(value) == "Secret"
 		}
 	}
 	object := ast.ObjectTerm(d.items[start:]...)
 	d.items = d.items[:start]
-	if isSecret && manifest.GroupOf(text(field(object, "apiVersion"))) == "" {
-		d.secrets++
-		object = maskSecret(object, d.plain)
-	}
-	if d.secrets > secrets {
-		object = dropCopies(object)
-	}
 	return object
 }
 

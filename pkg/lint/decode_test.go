@@ -33,7 +33,7 @@ func FuzzDecode(f *testing.F) {
 			t.Fatal(err)
 		}
 		got, err := d.decode(compact, "")
-		if err != nil || d.secrets == 0 && got.Value.Compare(want) != 0 {
+		if err != nil || got.Value.Compare(want) != 0 {
 			t.Errorf("got %v, %v; want %v", got, err, want)
 		}
 	})

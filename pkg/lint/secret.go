@@ -6,154 +6,74 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
-	"regexp"
-	"strings"
+	"encoding/json"
 	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/ensemblectl/ensemblectl/internal/secret"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
-// A secretState is all that a policy learns of a Secret's value.
-type secretState string
+// The salt keeps a digest from confirming a guessed value outside this process.
+var salt = sync.OnceValue(rand.Text)
 
-const (
-	stateEmpty       secretState = "empty"
-	stateReadable    secretState = "readable"
-	statePlaceholder secretState = "placeholder"
-	stateCiphertext  secretState = "ciphertext"
-	stateSOPSFile    secretState = "sops-file"
-)
-
-// standIns replace values for conftest policies, which expect strings.
-var standIns = map[secretState]string{
-	stateReadable:    "redacted",
-	statePlaceholder: "${REDACTED}",
-	stateCiphertext:  "ENC[AES256_GCM,data:redacted]",
-	stateSOPSFile:    "mac: ENC[AES256_GCM,data:redacted]",
-}
-
-// copies are annotations in which tools repeat a Secret's values.
-var copies = []string{
-	"kubectl.kubernetes.io/last-applied-configuration",
-	"kapp.k14s.io/original",
-	"objectset.rio.cattle.io/applied",
-	"openshift.io/token-secret.value",
-}
-
-var (
-	// The salt keeps a digest from confirming a guessed value outside this process.
-	salt = sync.OnceValue(rand.Text)
-
-	ciphertext   = pattern(`^ENC\[AES256_GCM,data:[\w+/=]*,iv:[\w+/=]+,tag:[\w+/=]+,type:\w+\]$`)
-	sopsMAC      = pattern(`mac: ENC\[|"mac": ?"ENC\[|sops_mac=ENC\[|mac += ENC\[`)
-	fluxVariable = pattern(`^\$\{[A-Za-z_]\w*(:?[=-](""|'')?|\^\^?|,,?|(:\d+){1,2})?\}$`)
-	vaultPath    = pattern(`^<path:[^<>#\n]+#[^<>\n]+>$`)
-	vaultKey     = pattern(`^<[^<>\n]+>$`)
-	onePassword  = pattern(`^(op:/(/[^/\n]+){3,4}|\{\{ *op:/(/[^/\n]+){3,4} *\}\})$`)
-)
-
-// pattern compiles a regular expression when it is first used.
-func pattern(expression string) func(string) bool {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-	return func(text string) bool { return compiled().MatchString(text) }
-}
-
-// maskSecret replaces a Secret's values. A misspelt or mistyped data field
-// would reach Git just the same, so it is masked and judged like a sound one.
-func maskSecret(secret *ast.Term, plain bool) *ast.Term {
-	vault := field(secret, "metadata", "annotations", "avp.kubernetes.io/path") != nil
-	var kept []item
-	masked := map[string][]item{}
-	for _, top := range items(secret) {
-		name := valuesField(text(top[0]))
-		if name == "" || top[1] == ast.InternedNullTerm {
-			kept = append(kept, top)
-			continue
-		}
-		values := items(top[1])
-		if _, isMap := top[1].Value.(ast.Object); !isMap {
-			values = []item{entry("", top[1])}
-		}
-		for i, value := range values {
-			values[i][1] = maskValue(value[1], name == "data", vault, plain)
-		}
-		masked[name] = append(masked[name], values...)
+// maskedJSON gives an object as policies may see it, and lists the values that
+// it hid, for ensemble.secretValues. Annotations that hold values are left out.
+func maskedJSON(object manifest.Object, hide func(secret.Value) any) (data []byte, values []*ast.Term, err error) {
+	if !secret.MayBeIn(object) {
+		return object.JSON, nil, nil
 	}
-	for name, values := range masked {
-		kept = append(kept, entry(name, ast.ObjectTerm(values...)))
-	}
-	return ast.ObjectTerm(kept...)
-}
-
-// valuesField gives the field of values that a Secret's key stands for, if any.
-func valuesField(key string) string {
-	switch strings.ToLower(key) {
-	case "data", "binarydata":
-		return "data"
-	case "stringdata", "string_data", "string-data":
-		return "stringData"
-	}
-	return ""
-}
-
-func maskValue(value *ast.Term, encoded, vault, plain bool) *ast.Term {
-	state, content := classify(value, encoded, vault)
-	if plain {
-		standIn := standIns[state]
-		if encoded && (state == stateReadable || state == stateSOPSFile) {
-			standIn = base64.StdEncoding.EncodeToString([]byte(standIn))
+	fields, err := secret.Mask(object, func(v secret.Value) any {
+		values = append(values, ast.ObjectTerm(
+			entry("secret", pathTerm(v.Secret)), entry("path", pathTerm(v.Path)),
+			entry("place", ast.StringTerm(string(v.Place))), entry("state", ast.StringTerm(string(v.State))),
+		))
+		if v.Place == secret.InAnnotation {
+			return nil
 		}
-		return ast.StringTerm(standIn)
+		return hide(v)
+	})
+	if err != nil {
+		return nil, nil, err
 	}
+	data, err = json.Marshal(fields)
+	return data, values, err
+}
+
+func pathTerm(path manifest.Path) *ast.Term {
+	steps := make([]*ast.Term, len(path))
+	for i, step := range path {
+		if steps[i] = ast.StringTerm(step.Key); step.InList {
+			steps[i] = ast.InternedTerm(step.Index)
+		}
+	}
+	return ast.ArrayTerm(steps...)
+}
+
+// stateAndDigest replaces a value for our rules.
+func stateAndDigest(v secret.Value) any {
 	digest := hmac.New(sha256.New, []byte(salt()))
-	digest.Write([]byte(content))
-	return ast.ObjectTerm(
-		entry("state", ast.StringTerm(string(state))),
-		entry("digest", ast.StringTerm(hex.EncodeToString(digest.Sum(nil)[:16]))),
-	)
+	digest.Write([]byte(v.Text))
+	return map[string]string{"state": string(v.State), "digest": hex.EncodeToString(digest.Sum(nil)[:16])}
 }
 
-// classify gives a value's state and its decoded bytes. With vault, the Secret
-// names an argocd-vault-plugin path, so a bare <key> is a placeholder.
-func classify(value *ast.Term, encoded, vault bool) (secretState, string) {
-	written, isString := value.Value.(ast.String)
-	if !isString {
-		if content := value.String(); content != "null" && content != "[]" && content != "{}" {
-			return stateReadable, content
-		}
-		return stateEmpty, ""
+// standIn replaces a value for conftest policies, which expect strings.
+func standIn(v secret.Value) any {
+	text := "redacted"
+	switch v.State {
+	case secret.Empty:
+		return ""
+	case secret.Placeholder:
+		return "${REDACTED}"
+	case secret.Ciphertext:
+		return "ENC[AES256_GCM,data:redacted]"
+	case secret.SOPSFile:
+		text = "mac: ENC[AES256_GCM,data:redacted]"
+	default:
 	}
-	content := string(written)
-	// Flux substitutes in the text, so it cannot see a variable under base64.
-	if fluxVariable(strings.TrimSpace(content)) {
-		return statePlaceholder, content
+	if v.Encoded {
+		return base64.StdEncoding.EncodeToString([]byte(text))
 	}
-	if encoded {
-		// Like the API server, the decoder passes over the line breaks of wrapped base64.
-		if decoded, err := base64.StdEncoding.DecodeString(content); err == nil {
-			content = string(decoded)
-		}
-	}
-	switch trimmed := strings.TrimSpace(content); {
-	case trimmed == "":
-		return stateEmpty, content
-	case ciphertext(trimmed):
-		return stateCiphertext, content
-	case vaultPath(trimmed), vault && vaultKey(trimmed), onePassword(trimmed):
-		return statePlaceholder, content
-	case strings.Contains(content, "ENC[") && sopsMAC(content):
-		return stateSOPSFile, content
-	}
-	return stateReadable, content
-}
-
-// dropCopies removes the annotations that repeat an object which is or holds a Secret.
-func dropCopies(object *ast.Term) *ast.Term {
-	for _, key := range copies {
-		metadata := field(object, "metadata")
-		if annotations := field(metadata, "annotations"); field(annotations, key) != nil {
-			object = with(object, "metadata", with(metadata, "annotations", with(annotations, key, nil)))
-		}
-	}
-	return object
+	return text
 }

@@ -72,6 +72,9 @@ func TestNoSecretValueReachesRego(t *testing.T) {
 		"a string":      secret("data: a" + marker),
 		"a misspelling": secret("stringdata: {k: a" + marker + "}"),
 		"last-applied":  "{apiVersion: v1, kind: Secret, data: {k: YQ==}, metadata: {name: s, " + copied + "}}",
+		"a stray field": secret("password: a" + marker),
+		"a key":         secret("data: {'password: a" + marker + "': ''}"),
+		"no metadata":   "{apiVersion: example.com/v1, kind: Maker, metadata: {name: m}, spec: {kind: Secret, stringData: {k: a" + marker + "}}}",
 		"a List":        "{apiVersion: v1, kind: List, items: [" + nested + "]}",
 		"a Template":    "{apiVersion: template.openshift.io/v1, kind: Template, metadata: {name: t, " + copied + "}, objects: [" + nested + "]}",
 	} {
@@ -92,6 +95,6 @@ func TestNoSecretValueReachesRego(t *testing.T) {
 }
 
 func TestAnotherGroupsSecretIsLeftAlone(t *testing.T) {
-	in := app(t, "{apiVersion: example.com/v1, kind: Secret, metadata: {name: s}, data: {k: v}}")
-	wantJSON(t, `{"k": "v"}`, probe(t, in, "input.objects[0].data"))
+	in := app(t, "{apiVersion: example.com/v1, kind: Secret, metadata: {name: s}, spec: {k: v}}")
+	wantJSON(t, `{"k": "v"}`, probe(t, in, "input.objects[0].spec"))
 }

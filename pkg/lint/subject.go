@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -17,12 +18,14 @@ type subjects struct {
 	bodies  map[*inventory.Entry]*ast.Term // the object alone
 	terms   map[*inventory.Entry]*ast.Term // with what the rules know about it
 	byRef   []*inventory.Entry
+
+	secretValues map[*inventory.Entry]*ast.Term // of the objects that have any
 }
 
 func newSubjects(cluster *inventory.Inventory, schemas bool) *subjects {
 	size := len(cluster.Objects) + len(cluster.Context)
 	return &subjects{
-		Inventory: cluster, decoder: newDecoder(), schemas: schemas,
+		Inventory: cluster, decoder: newDecoder(), schemas: schemas, secretValues: map[*inventory.Entry]*ast.Term{},
 		bodies: make(map[*inventory.Entry]*ast.Term, size), terms: make(map[*inventory.Entry]*ast.Term, size),
 	}
 }
@@ -44,6 +47,9 @@ func (all *subjects) list(group []*inventory.Entry) (*ast.Term, error) {
 			item{intern("overlay"), intern(s.Unit)},
 			item{intern("ref"), ast.InternedTerm(len(all.byRef))},
 		))
+		if values := all.secretValues[cmp.Or(s.Unchanged, s)]; values != nil {
+			terms[i] = with(body, "ensemble", with(field(terms[i], "ensemble"), "secretValues", values))
+		}
 		all.byRef = append(all.byRef, s)
 		all.bodies[s], all.terms[s] = body, terms[i]
 	}
@@ -58,7 +64,14 @@ func (all *subjects) decode(s *inventory.Entry) (*ast.Term, error) {
 	if inventory.IsCRD(s.ID) && !all.schemas {
 		skip = "openAPIV3Schema"
 	}
-	body, err := all.decoder.decode(s.JSON, skip)
+	data, values, err := maskedJSON(*s.Object, stateAndDigest)
+	if err != nil {
+		return nil, err
+	}
+	if values != nil {
+		all.secretValues[s] = ast.ArrayTerm(values...)
+	}
+	body, err := all.decoder.decode(data, skip)
 	if err != nil {
 		return nil, fmt.Errorf("%s %w", s.ID, err)
 	}

@@ -34,7 +34,7 @@ func (id ID) Compare(other ID) int {
 	)
 }
 
-// IsSecret reports whether the object's values must stay out of all output.
+// IsSecret reports whether the ID names a Secret. Other objects may hold one.
 func (id ID) IsSecret() bool {
 	return id.Group == "" && id.Kind == "Secret"
 }

@@ -170,6 +170,6 @@ _secret_differs(old, new) if null in {old, new}
 
 # Ciphertext and placeholders do not show what they stand for.
 _secret_differs(old, new) if {
-	{old.state, new.state} - {"readable", "empty"} == set()
+	{old.state, new.state} - {"readable", "public", "stand-in", "empty"} == set()
 	old != new
 }

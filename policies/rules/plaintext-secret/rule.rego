@@ -1,30 +1,44 @@
 # METADATA
 # title: A Secret would be readable in Git, or could not be decrypted
 # description: >-
-#   The rendered tree is committed, and base64 hides nothing. SOPS ciphertext is safe
+#   The rendered tree is committed, and base64 hides nothing. Ciphertext is safe
 #   there, but only in a form that the controller can still decrypt.
 # custom:
 #   level: error
-#   needs: [/Secret]
 #   help: encrypt the Secret with SOPS, or replace it with a SealedSecret, an ExternalSecret or a placeholder
 package ensemble.rules["plaintext-secret"]
 
+import data.ensemble.lib.sealed
+import data.ensemble.lib.sops
 import data.ensemble.lib.values
 
-findings contains object.union(wording, {"object": secret, "path": min(paths), "message": message}) if {
-	some secret in input.kinds["/Secret"]
-	secret.ensemble.origin == "overlay"
-	[fault, paths] := _fault(secret)
-	wording := _faults[fault]
+findings contains object.union(wording, {"object": item, "path": min(paths), "message": message}) if {
+	some item in input.objects
+	_concerned(item)
+	[fault, paths] := _fault(item)
+	wording := object.union(_faults[fault], _remedy(fault, item))
 	message := sprintf(wording.message, [values.listed({values.dotted(path) | some path in paths})])
 }
+
+findings contains object.union(wording, {"object": item, "path": ["spec", "encryptedData"], "help": help}) if {
+	some item in input.kinds["bitnami.com/SealedSecret"]
+	item.ensemble.origin == "overlay"
+	wording := _misplaced_seal(item)
+	help := "seal the values again with kubeseal, for this name and namespace"
+}
+
+_concerned(item) if item.ensemble.secretValues
+
+_concerned(item) if item.sops.mac
+
+_concerned(item) if item.kind == "ConfigMap"
 
 _faults := {
 	"committed": {"message": "anyone who can read the repository could read %s"},
 	"printed": {"message": "anyone who sees this output can read %s", "level": "warning"},
 	"loose": {
-		"message": "%s would reach the cluster still encrypted: the Secret has no sops block",
-		"help": "encrypt the Secret's manifest with --encrypted-regex '^(data|stringData)$', or a whole file under files:",
+		"message": "%s would reach the cluster still encrypted: the object has no sops block",
+		"help": "encrypt the object's manifest with --encrypted-regex '^(data|stringData)$', or a Secret's whole file",
 	},
 	"misplaced": {
 		"message": "%s would reach the cluster still encrypted: Flux decrypts files only in data",
@@ -32,60 +46,96 @@ _faults := {
 	},
 	"mixed": {
 		"message": "decryption will fail: SOPS expects ciphertext in %s",
-		"help": "add the key with sops, in the encrypted file itself, or move it to another Secret",
+		"help": "encrypt the whole object in one unpatched file, or move the secret values to a Secret of their own",
+	},
+	"argocd": {
+		"message": "%s will reach the cluster still encrypted, unless a plugin decrypts it: Argo CD does not read SOPS",
+		"level": "warning",
+		"help": "replace it with a SealedSecret or an ExternalSecret; if the Application's plugin decrypts it, waive this",
+	},
+	"template": {
+		"message": "anyone who can read the repository could read the text around the expressions in %s",
+		"level": "warning",
+		"help": "take the whole value from an expression; if the text holds no credential, waive this",
+	},
+	"stand-in": {
+		"message": "a stand-in would be deployed as it is, unless something replaces %s",
+		"level": "warning",
+		"help": "leave the key out, or replace the Secret with a SealedSecret or an ExternalSecret",
 	},
 }
 
-# One finding for a Secret: the first of these that holds. Loose ciphertext
+# Encryption mends only what is in data.
+_remedy(fault, item) := {"help": _remedies[min(places)]} if {
+	fault in {"committed", "printed"}
+	places := {value.place | some value in item.ensemble.secretValues; value.state == "readable"} - {"data"}
+	places != set()
+} else := {"help": "replace the Secret with a SealedSecret, an ExternalSecret or a placeholder"} if {
+	fault in {"committed", "printed", "loose"}
+	input.cluster.controller == "argocd"
+} else := {}
+
+_remedies := {
+	"annotation": "remove the annotation, which encryption leaves readable",
+	"field": "remove the field, or indent it under stringData and encrypt the Secret",
+	"key": "write each line of the env file as KEY=VALUE, put longer values under files:, and encrypt the Secret",
+}
+
+# One finding for an object: the first of these that holds. Loose ciphertext
 # comes first, as the sops_* keys beside it are readable but not the fault.
-_fault(secret) := ["loose", paths] if {
-	not secret.sops.mac
-	paths := _paths(secret, {"ciphertext"})
+_fault(item) := ["loose", paths] if {
+	not item.sops.mac
+	paths := _paths(item, {"ciphertext"}) | _config_map_ciphertext(item)
 	paths != set()
 } else := ["committed", paths] if {
 	not input.run.printing
-	paths := _paths(secret, {"readable"})
+	paths := _paths(item, {"readable"})
 	paths != set()
 } else := ["misplaced", paths] if {
-	paths := {path | some path in _paths(secret, {"sops-file"}); path[0] == "stringData"}
+	not input.cluster.controller == "argocd"
+	paths := {path | some path in _paths(item, {"sops-file"}); path[0] == "stringData"}
 	paths != set()
 } else := ["mixed", paths] if {
-	secret.sops.mac
-	paths := {path | some path in _paths(secret, {"readable", "placeholder", "sops-file"}); _covered(secret.sops, path)}
+	item.sops.mac
+	paths := sops.unencrypted(item)
 	paths != set()
 } else := ["printed", paths] if {
-	paths := _paths(secret, {"readable"})
+	paths := _paths(item, {"readable"})
+	paths != set()
+} else := ["argocd", paths] if {
+	input.cluster.controller == "argocd"
+	paths := _paths(item, {"ciphertext", "sops-file"}) | sops.encrypted(item)
+	paths != set()
+} else := ["template", paths] if {
+	paths := _paths(item, {"template"})
+	paths != set()
+} else := ["stand-in", paths] if {
+	paths := _paths(item, {"stand-in"})
 	paths != set()
 }
 
-_paths(secret, states) := {[field, key] |
-	some field in ["data", "stringData"]
-	some key, value in secret[field]
+_paths(item, states) := {value.path |
+	not _foreign(item)
+	some value in item.ensemble.secretValues
 	value.state in states
 }
 
-# SOPS picks the values to encrypt by any key on their path.
-_covered(sops, path) := _matches(path, sops.encrypted_regex) if {
-	sops.encrypted_regex
-} else := _ends(path, sops.encrypted_suffix) if {
-	sops.encrypted_suffix
-} else if {
-	not _matches(path, object.get(sops, "unencrypted_regex", null))
-	not _ends(path, object.get(sops, "unencrypted_suffix", null))
+# Another API's kind of that name, whose fields may mean anything.
+_foreign(item) if {
+	item.kind == "Secret"
+	contains(item.ensemble.group, ".")
 }
 
-default _matches(_, _) := false
-
-_matches(path, pattern) if {
-	regex.is_valid(pattern)
-	some key in path
-	regex.match(pattern, sprintf("%v", [key]))
+_config_map_ciphertext(item) := {["data", key] |
+	item.kind == "ConfigMap"
+	some key, value in item.data
+	sops.is_ciphertext(value)
 }
 
-default _ends(_, _) := false
-
-_ends(path, suffix) if {
-	is_string(suffix)
-	some key in path
-	endswith(sprintf("%v", [key]), suffix)
+_misplaced_seal(item) := {"message": message} if {
+	origin := sealed.deployed_elsewhere(item)
+	message := sprintf("the controller cannot decrypt this: its values were sealed for %s", [origin])
+} else := {"message": message, "level": "warning"} if {
+	origin := sealed.written_for_another(item)
+	message := sprintf("the controller cannot decrypt this if it was sealed for %s, as its template says", [origin])
 }

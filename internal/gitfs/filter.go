@@ -1,0 +1,62 @@
+package gitfs
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"strings"
+	"sync"
+
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+)
+
+// Filters returns, for each of the paths that Git stores through a content
+// filter, that filter's name, whether or not this clone has set it up.
+func (r *Repo) Filters(ctx context.Context, paths []string) (map[string]string, error) {
+	filters := map[string]string{}
+	var stdin strings.Builder
+	for _, name := range paths {
+		if fs.ValidPath(name) { // Git refuses a path outside the repository
+			stdin.WriteString(name + "\x00")
+		}
+	}
+	if stdin.Len() == 0 {
+		return filters, nil
+	}
+	records, err := r.records(ctx, stdin.String(), "check-attr", "--stdin", "-z", "filter")
+	for ; len(records) >= 3; records = records[3:] {
+		if name, filter := records[0], records[2]; filter != "unspecified" && filter != "unset" && filter != "set" {
+			filters[name] = filter
+		}
+	}
+	return filters, err
+}
+
+// smudgeOnRead makes the index give a filtered file as a checkout would have it.
+// A commit stays as stored, since its content may be shown in a diff.
+func (t *Tree) smudgeOnRead(ctx context.Context, r *Repo) {
+	filters := sync.OnceValues(func() (map[string]string, error) {
+		var files []string
+		for name, e := range t.entries {
+			if e.mode.IsRegular() && e.batch.repo == r {
+				files = append(files, name)
+			}
+		}
+		return r.Filters(ctx, files)
+	})
+	t.smudged = func(name string) ([]byte, bool, error) {
+		byFile, err := filters()
+		if err != nil || byFile[name] == "" {
+			return nil, false, err
+		}
+		// Line ends stay as Git stores them.
+		content, err := r.run(ctx, "", "-c", "core.autocrlf=false", "-c", "core.eol=lf", "cat-file", "--filters", ":0:./"+name)
+		switch {
+		case err != nil:
+			return nil, true, fmt.Errorf("%s: Git's filter %s cannot restore the staged content: %w", name, byFile[name], err)
+		case len(content) > manifest.MaxFileSize:
+			return nil, true, manifest.TooLarge(name)
+		}
+		return []byte(content), true, nil
+	}
+}
