@@ -27,6 +27,8 @@ type Config struct {
 	Policies []Pattern
 	Remote   []string
 	Helm     bool
+
+	HoldsData []string // as "group/Kind"
 }
 
 // Default is the configuration of a root that has no ensemble.yaml.

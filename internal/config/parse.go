@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -38,6 +39,8 @@ func Parse(data []byte) (*Config, error) {
 		"policies": func(n *yaml.Node) { c.Policies = list(d, n, "policies", d.pattern) },
 		"remote":   func(n *yaml.Node) { c.Remote = list(d, n, "remote", d.text) },
 		"helm":     func(n *yaml.Node) { c.Helm = d.boolean(n, "helm") },
+
+		"holdsData": func(n *yaml.Node) { c.HoldsData = list(d, n, "holdsData", d.kind) },
 	})
 	if d.err != nil {
 		return nil, d.err
@@ -93,6 +96,17 @@ func (d *decoder) overlay(node *yaml.Node, what string) (o Overlay) {
 		d.fail(node, "%s has no path; add one", what)
 	}
 	return o
+}
+
+// The version of an apiVersion, such as v1, is no group and no kind.
+var groupKind = regexp.MustCompile(`^([a-z0-9-]+(\.[a-z0-9-]+)+|apps|batch|)/[A-Za-z][A-Za-z0-9]*$`)
+
+func (d *decoder) kind(node *yaml.Node, what string) string {
+	kind := d.text(node, what)
+	if !groupKind.MatchString(kind) {
+		d.fail(node, "%s must be group/Kind with no version, such as db.example.com/Cluster or /Secret", what)
+	}
+	return kind
 }
 
 func (d *decoder) rules(node *yaml.Node) map[string]Setting {

@@ -15,6 +15,11 @@ import (
 // Levels and waivers are applied afterwards, so no date or waiver is in the key.
 func (r *run) judge(ctx context.Context, c *cluster) (err error) {
 	input := inventory.Input{Cluster: c.Cluster.Cluster, Baseline: r.baseline != nil, Printing: r.verb == printing && !r.opts.Committed}
+	input.Cluster.HoldsData = r.config.HoldsData
+	if r.baseline != nil {
+		// A change that removes a kind's last object may well drop the kind from the list too.
+		input.Cluster.HoldsData = slices.Concat(r.config.HoldsData, r.baseline.config.HoldsData)
+	}
 	var skip []string
 	for _, rule := range r.report.Rules {
 		if r.config.Level(rule.ID) == check.Off {

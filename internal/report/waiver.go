@@ -10,7 +10,7 @@ import (
 
 // waivable reports whether a waiver could name the group's findings.
 func (g group) waivable() bool {
-	return g[0].Object.Kind != "" && g[0].Rule != UnusedWaiver && g[0].Rule != ExpiredWaiver
+	return g[0].Object.Kind != "" && !g[0].NoWaiverOffer && g[0].Rule != UnusedWaiver && g[0].Rule != ExpiredWaiver
 }
 
 // waivers returns YAML for ensemble.yaml that excuses the group's findings. It

@@ -54,6 +54,8 @@ type Finding struct {
 	Change     bool        // found by comparing with the baseline
 	Removed    bool        // Overlay and Index refer to the baseline
 	Repair     []Operation // the one safe repair, if there is one
+
+	NoWaiverOffer bool // the help is a cure that a waiver would only hide, so reports propose none
 }
 
 // An Operation is one step of a JSON patch on a finding's object.

@@ -14,7 +14,8 @@ type Cluster struct {
 	VolumeZones             []string
 	IgnoreVolumeAZ          bool
 	OwnerReferencesEnforced Switch
-	Controller              string // "argocd", "flux" or empty
+	Controller              string   // "argocd", "flux" or empty
+	HoldsData               []string // further kinds whose removal deletes data, as "group/Kind"
 }
 
 // A Switch is a yes or no that may be undeclared.

@@ -63,8 +63,13 @@ func setField(f *check.Finding, key string, value *ast.Term) (err error) {
 		if f.Change = f.Removed || bool(change); !ok {
 			err = errors.New("must be true or false")
 		}
+	case "offerWaiver":
+		offer, ok := value.Value.(ast.Boolean)
+		if f.NoWaiverOffer = !bool(offer); !ok {
+			err = errors.New("must be true or false")
+		}
 	default:
-		err = errors.New("is unknown; use object, path, message, level, help, container, change or repair")
+		err = errors.New("is unknown; use object, path, message, level, help, container, change, offerWaiver or repair")
 	}
 	return err
 }

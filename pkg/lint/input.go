@@ -65,6 +65,9 @@ func clusterFacts(cluster inventory.Cluster) *ast.Term {
 			facts = append(facts, entry(name, stringList(slices.Compact(slices.Sorted(slices.Values(zones))))))
 		}
 	}
+	if len(cluster.HoldsData) > 0 {
+		facts = append(facts, entry("holdsData", stringList(slices.Compact(slices.Sorted(slices.Values(cluster.HoldsData))))))
+	}
 	if cluster.Controller != "" {
 		facts = append(facts, entry("controller", ast.StringTerm(cluster.Controller)))
 	}

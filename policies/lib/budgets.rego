@@ -72,6 +72,13 @@ variables(namespace, labels) := _selector_variables(namespace) | {name |
 	some name in values.variables(labels[key])
 }
 
+# METADATA
+# description: The same for an object's pods, less the variables in labels that Flux leaves as they are.
+variables_for(item, labels) := variables(item.ensemble.namespace, {key: value |
+	some key, value in labels
+	values.hides(item, value)
+})
+
 _selector_variables(namespace) := {name |
 	some selector in _selectors[namespace]
 	walk(selector, [_, value])
@@ -83,6 +90,7 @@ _selectors := {namespace: selectors |
 	selectors := {budget.spec.selector |
 		some budget in input.kinds["policy/PodDisruptionBudget"]
 		budget.ensemble.namespace == namespace
+		not values.literal(budget)
 	}
 }
 

@@ -26,3 +26,14 @@ deployed := {ref: versions[0] |
 	some ref in {edit.after.ensemble.ref | some edit in edits}
 	versions := [other.before | some other in edits; other.after.ensemble.ref == ref]
 }
+
+# METADATA
+# description: Whether one overlay is gone and another is new, as when a directory is renamed.
+renamed(old, new) if {
+	not old in _overlays_now
+	not new in _overlays_before
+}
+
+_overlays_now := {item.ensemble.overlay | some item in input.objects}
+
+_overlays_before := {item.ensemble.overlay | some item in input.previous}

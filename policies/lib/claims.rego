@@ -5,8 +5,11 @@
 #   An operator's template also has replicas. A moment is "now", or "before" this change.
 package ensemble.lib.claims
 
+import data.ensemble.lib.claim_shapes
 import data.ensemble.lib.classes
 import data.ensemble.lib.operators
+import data.ensemble.lib.storage
+import data.ensemble.lib.values
 
 # METADATA
 # description: The annotation that outranks storageClassName.
@@ -14,10 +17,11 @@ class_annotation := "volume.beta.kubernetes.io/storage-class"
 
 # METADATA
 # description: The kinds of object that `of` finds claims in.
-kinds := {"/PersistentVolumeClaim", "apps/StatefulSet"} | {row.kind |
-	some row in data.ensemble.tables.operators
-	row.claim
-}
+kinds := union({
+	{"/PersistentVolumeClaim", "apps/StatefulSet"},
+	{row.kind | some row in data.ensemble.tables.operators; row.claim},
+	{kind | some kind, row in data.ensemble.tables.storage; row.claims},
+})
 
 # METADATA
 # description: The claim that a PersistentVolumeClaim is, or the templates of a StatefulSet or an operator resource.
@@ -32,16 +36,34 @@ of(item) := [written(item, [], item.metadata.name)] if {
 		is_object(template)
 		name := sprintf("%v-%s", [object.get(template, ["metadata", "name"], ""), item.metadata.name])
 	]
-} else := [of_unit(unit) | some unit in operators.units(item)]
+} else := array.concat([of_unit(unit) | some unit in operators.units(item)], storage.templates(item))
+
+# METADATA
+# description: The claims that any other custom resource seems to ask for. Each has the keys embedded and whole.
+embedded(item) := [object.union(request, {"object": item, "name": "", "volume": "", "embedded": true}) |
+	not values.kind(item) in kinds
+	some request in claim_shapes.requests(item)
+]
+
+# METADATA
+# description: The claims that `embedded` finds in the overlays.
+all_embedded := [claim |
+	some items in input.kinds
+	contains(items[0].ensemble.group, ".")
+	some item in items
+	item.ensemble.origin == "overlay"
+	some claim in embedded(item)
+]
 
 # METADATA
 # description: The template of an operator's pod set. Undefined if it keeps no claims.
-of_unit(unit) := {
-	"object": unit.object, "path": unit.fields.class.path, "class": unit.fields.class.value, "volume": "",
-	"name": strings.replace_n({"%s": unit.object.metadata.name, "*": unit.roleGroup}, unit.row.claim),
-	"replicas": unit.fields.replicas.value,
-} if {
+of_unit(unit) := object.union(template, object.filter(unit.fields, ["reclaim"])) if {
 	not unit.ephemeral
+	template := {
+		"object": unit.object, "path": unit.fields.class.path, "class": unit.fields.class.value, "volume": "",
+		"name": strings.replace_n({"%s": unit.object.metadata.name, "*": unit.roleGroup}, unit.row.claim),
+		"replicas": unit.fields.replicas.value, "zookeeper": unit.zookeeper,
+	}
 }
 
 # METADATA
@@ -71,12 +93,27 @@ instances(moment, claim) := [_instance(moment, claim, sprintf("%s-%v", [claim.na
 	some i in numbers.range(0, min([max([_whole(replicas, 1), 1]), _most_instances]) - 1)
 ] if {
 	claim.name in _stems(moment)
-	[first, replicas] := _numbering(claim)
+	[first, replicas] := numbering(claim)
+} else := [existing] if {
+	claim.part
+	not claim.replicas
+	existing := named(moment, claim.object, claim.name)
 } else := [claim]
 
-_numbering(claim) := [0, claim.replicas] if {
+# METADATA
+# description: Whether some claim of a template is neither there already nor has a volume reserved.
+provisions(moment, template) if {
+	some claim in instances(moment, template)
+	claim.object.ensemble.ref == template.object.ensemble.ref
+	volumes(moment, claim) == []
+}
+
+# METADATA
+# description: A template's first ordinal and its count, as they are written. Undefined if its claims have no ordinals.
+numbering(claim) := [object.get(claim, "first", 0), claim.replicas] if {
 	claim.replicas
 } else := [object.get(claim.object.spec, ["ordinals", "start"], 0), object.get(claim.object.spec, "replicas", 1)] if {
+	claim.object.kind == "StatefulSet"
 	claim.path[1] == "volumeClaimTemplates"
 }
 
@@ -147,7 +184,15 @@ _reservations(moment) := [{"claim": [namespace, reference.name], "volume": volum
 ]
 
 # METADATA
+# description: A claim's class, where its operator has a default of its own. It is null for the cluster's default.
+class(moment, claim) := name if {
+	claim.class == null
+	mark := claim.defaultMark
+	name := min({name | some name, known in classes.known(moment); known.metadata.annotations[mark] == "true"})
+} else := claim.class
+
+# METADATA
 # description: The names of the classes that a claim's class may stand for. Empty if it is null and no default is known.
-class_names(moment, class) := classes.newest_defaults(moment) if {
-	class == null
-} else := {class}
+class_names(moment, name) := classes.newest_defaults(moment) if {
+	name == null
+} else := {name}

@@ -3,6 +3,9 @@
 #   The cluster's StorageClasses. Functions take the moment to look at: "now", or "before" this change.
 package ensemble.lib.classes
 
+import data.ensemble.lib.changes
+import data.ensemble.lib.controllers
+
 # METADATA
 # scope: document
 # description: Whether every class of the cluster is known, so that one not listed does not exist.
@@ -29,7 +32,16 @@ known("now") := _now
 
 known("before") := _before
 
-_now := _by_name(object.get(input.kinds, "storage.k8s.io/StorageClass", []), input.index)
+_now := object.remove(_by_name(object.get(input.kinds, "storage.k8s.io/StorageClass", []), input.index), removed)
+
+# METADATA
+# description: The names of the classes that this change has pruned. They are gone, even if the context lists them.
+removed := {item.metadata.name |
+	some item in changes.removals
+	[item.ensemble.group, item.kind] == ["storage.k8s.io", "StorageClass"]
+	not input.index[item.ensemble.key].ensemble.origin == "overlay"
+	not controllers.protected(item)
+}
 
 _before := _by_name(
 	object.get(input, ["previousKinds", "storage.k8s.io/StorageClass"], []),

@@ -4,6 +4,7 @@
 #   updates.data.json names a value by its key, or by its parent's key and its own.
 package ensemble.lib.decoding
 
+import data.ensemble.lib.values
 import data.ensemble.tables.updates as table
 
 # METADATA
@@ -17,7 +18,7 @@ differences(before, after, field) := {path |
 
 # METADATA
 # description: The row of the table for an object's kind.
-row(item) := table.kinds[concat("/", [item.ensemble.group, item.kind])]
+row(item) := table.kinds[values.kind(item)]
 
 # The values that survive decoding, with their paths. A default counts as absent.
 _leaves(item, field) := {[_current_name(path), _decoded(path, value)] |

@@ -20,6 +20,14 @@ _plain := [object.union(base, _votes(item, i, pods)) |
 	base := {"object": item, "pods": pods, "labels": object.get(item.spec.template, ["metadata", "labels"], {})}
 ]
 
+# METADATA
+# description: Whether an object is a StatefulSet of ZooKeeper servers.
+is_plain(item) if {
+	item.kind == "StatefulSet"
+	some container in item.spec.template.spec.containers
+	_is_server(container)
+}
+
 _is_server(container) if {
 	_looks_like_server(container)
 	not _is_client(container)
@@ -46,11 +54,30 @@ _votes(item, i, pods) := {"path": path, "servers": servers, "voters": count(vote
 	env := item.spec.template.spec.containers[i].env
 	last := max({j | some j, variable in env; variable.name == "ZOO_SERVERS"})
 	is_string(env[last].value)
-	servers := {entry | some entry in regex.find_n(`server\.\d+=[^\s,]+`, env[last].value, -1)}
+	servers := _servers(env[last].value)
 	servers != set()
-	voters := {split(entry, "=")[0] | some entry in servers; not regex.match(`(?i):observer(;|$)`, entry)}
+	voters := _voters(servers)
 	path := ["spec", "template", "spec", "containers", i, "env", last, "value"]
+} else := {"path": ["spec", "replicas"], "voters": voters} if {
+	# A list in a ConfigMap may be a script's fallback, so it counts only if it has a line for each pod.
+	voters := min({count(_voters(servers)) |
+		some name in _config_maps(item.spec.template.spec, i)
+		some text in input.index[sprintf("/ConfigMap/%s/%v", [item.ensemble.namespace, name])].data
+		is_string(text)
+		servers := _servers(text)
+		count(servers) == pods
+	})
 } else := {"path": ["spec", "replicas"], "voters": pods}
+
+_servers(text) := {entry | some entry in regex.find_n(`server\.\d+=[^\s,"']+`, text, -1)}
+
+_voters(servers) := {split(entry, "=")[0] | some entry in servers; not regex.match(`(?i):observer(;|$)`, entry)}
+
+_config_maps(pod, i) := union({
+	{volume.configMap.name | some volume in pod.volumes},
+	{source.configMapRef.name | some source in pod.containers[i].envFrom},
+	{variable.valueFrom.configMapKeyRef.name | some variable in pod.containers[i].env},
+})
 
 _operated := [{
 	"object": unit.object, "path": _count_path(pod_sets), "voters": voters, "pods": voters, "unit": unit,

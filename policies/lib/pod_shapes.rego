@@ -12,9 +12,15 @@ paths(resource) := [array.concat(["spec"], path) |
 	walk(resource.spec, [path, node])
 	is_object(node)
 	_is_pod_spec(path, node)
+	own(resource, path)
+]
+
+# METADATA
+# description: Whether what lies at a path below a resource's spec describes that resource's own pods and claims.
+own(resource, path) if {
 	not _free_form(path)
 	not _in_manifest(resource.spec, path)
-]
+}
 
 # METADATA
 # description: Whether the resources of an API group can describe pods of their own.

@@ -12,6 +12,7 @@ import data.ensemble.lib.values
 # description: |
 #   The refusals of a change, each as {path, cause}. One from admission, as opposed to
 #   validation, also has admission: true. No controller answers that one by recreating.
+#   Some have a help of their own, or a condition in words if the manifests cannot prove them.
 refusals(change) := {verdict | some verdict in _verdicts(change); verdict.cause}
 
 # METADATA
@@ -35,20 +36,20 @@ _listed(before, after, row) := union({_judged(before, after, paths) |
 
 # One refusal for a field, at its first certain difference.
 _judged(before, after, paths) := {_fixed(min(certain))} if {
-	certain := {path | some path in paths; not _hidden(object.get(before, path, null), object.get(after, path, null))}
+	certain := {path | some path in paths; not _hidden(before, after, path)}
 	certain != set()
-} else := _variables({object.get(item, path, null) | some item in [before, after]; some path in paths})
+} else := {{"fact": name} | some item in [before, after]; some path in paths; some name in _variables(item, path)}
 
 # Two texts that hold the same variables still differ by what surrounds them.
-_hidden(old, new) if values.variables(old) != values.variables(new)
+_hidden(before, after, path) if _variables(before, path) != _variables(after, path)
 
-_hidden(old, new) if {
-	values.unknown(old)
-	values.unknown(new)
-	regex.split(`\$\{[^}]*\}`, old) == regex.split(`\$\{[^}]*\}`, new)
+_hidden(before, after, path) if {
+	_variables(before, path) != []
+	_variables(after, path) != []
+	regex.split(`\$\{[^}]*\}`, object.get(before, path, "")) == regex.split(`\$\{[^}]*\}`, object.get(after, path, ""))
 }
 
-_variables(texts) := {{"fact": name} | some name in values.variables_in(texts)}
+_variables(item, path) := [name | some name in values.variables(object.get(item, path, null)); not values.literal(item)]
 
 _fixed(path) := {"path": path, "cause": sprintf("%s cannot change", [values.dotted(path)])}
 

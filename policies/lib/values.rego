@@ -24,6 +24,32 @@ unknown(value) if {
 }
 
 # METADATA
+# description: The set of variables in some values of an object. Empty if it opts out of Flux's substitution.
+variables_of(item, texts) := {name | some name in variables_in(texts); not literal(item)}
+
+# METADATA
+# scope: document
+# description: Whether a value of an object is unknown until the object is applied.
+default hides(_, _) := false
+
+hides(item, value) if {
+	unknown(value)
+	not literal(item)
+}
+
+# METADATA
+# description: Whether an object opts out of Flux's substitution. Under Argo CD, a plugin may substitute regardless.
+literal(item) if {
+	not input.cluster.controller == "argocd"
+	some place in ["annotations", "labels"]
+	item.metadata[place]["kustomize.toolkit.fluxcd.io/substitute"] == "disabled"
+}
+
+# METADATA
+# description: An object's kind, as "group/Kind".
+kind(item) := concat("/", [item.ensemble.group, item.kind])
+
+# METADATA
 # description: Whether an object names no namespace and its overlay declares none.
 unplaced(item) if startswith(item.ensemble.namespace, "?")
 

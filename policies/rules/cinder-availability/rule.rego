@@ -12,7 +12,7 @@ package ensemble.rules["cinder-availability"]
 import data.ensemble.lib.cinder
 import data.ensemble.lib.values
 
-findings contains object.union(_finding(class, message), _repair(class.object)) if {
+findings contains object.union_n([_finding(class, message), _repair(class.object), advice]) if {
 	some class in cinder.classes
 	zones := cinder.refused(class)
 	zones != set()
@@ -20,6 +20,7 @@ findings contains object.union(_finding(class, message), _repair(class.object)) 
 		"claims will stay Pending: %s %s, and Cinder has only %s",
 		[_cause(class), values.listed(zones), values.listed(cinder.volume_zones)],
 	)
+	advice := {"help": help | help := cinder.remedy(class)}
 }
 
 findings contains object.union_n([_finding(class, message), _repair(class.object), advice]) if {
@@ -61,8 +62,6 @@ _unsettled(class) if {
 	not cinder.refused(class)
 	not _confined(class)
 }
-
-_confined(class) if cinder.candidates(class) == set()
 
 _confined(class) if {
 	class.allowed != set()

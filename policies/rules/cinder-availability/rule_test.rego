@@ -37,6 +37,8 @@ test_levels[name] if {
 		"in-tree": [_cloud(["a"], ["nova"]), _in_tree({}), ["error"]],
 		"in-tree key": [_cloud(["a", "b"], ["a"]), _in_tree(_allowing_by("topology.kubernetes.io/zone", ["a"])), []],
 		"generic key": [_cloud(["a", "b"], ["a"]), _allowing_by("topology.kubernetes.io/zone", ["a"]), []],
+		"generic key asks for no zone": [_cloud(["a"], ["nova"]), _allowing_by("topology.kubernetes.io/zone", ["a"]), []],
+		"in-tree, it does": [_cloud(["a"], ["b"]), _in_tree(_allowing_by("topology.kubernetes.io/zone", ["a"])), ["error"]],
 		"other provisioner": [_cloud(["a"], ["nova"]), {"provisioner": "nfs"}, []],
 		"undeclared": [_cloud([], []), {}, ["error"]],
 		"compute zones undeclared": [_cloud([], ["nova"]), {}, ["error"]],

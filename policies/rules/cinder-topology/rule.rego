@@ -12,9 +12,10 @@ package ensemble.rules["cinder-topology"]
 import data.ensemble.lib.cinder
 import data.ensemble.lib.values
 
-findings contains object.union({"object": class.object}, _fault(class)) if {
+findings contains object.union_n([{"object": class.object}, _fault(class), advice]) if {
 	some class in cinder.classes
 	not _refused(class)
+	advice := {"help": help | help := cinder.remedy(class)}
 }
 
 undecided contains {"object": class.object, "fact": fact} if {
@@ -26,6 +27,21 @@ undecided contains {"object": class.object, "fact": "computeZones"} if {
 	not cinder.compute_zones
 	some class in cinder.classes
 	_can_strand(class)
+}
+
+undecided contains {"object": class.object, "fact": "Cinder's default zone"} if {
+	not _every_zone_has_nodes
+	some class in cinder.classes
+	_in_default_zone(class)
+	not _fault(class)
+}
+
+_every_zone_has_nodes if cinder.volume_zones - cinder.compute_zones == set()
+
+_in_default_zone(class) if {
+	class.unread
+	class.availability == ""
+	not input.cluster.ignoreVolumeAZ
 }
 
 # A zone that Cinder refuses is the earlier failure, and cinder-availability's to report.
@@ -41,6 +57,15 @@ _can_strand(class) if {
 _fault(class) := _allows_no_node(class, "no pod is scheduled and no volume made") if {
 	class.waits
 	cinder.excludes_nodes(class)
+} else := {"path": ["allowedTopologies"], "message": message, "help": help} if {
+	class.waits
+	class.unread
+	message := "claims will stay Pending: the provisioner matches the chosen node by the driver's zone key alone"
+	help := "name the zones under the key topology.cinder.csi.openstack.org/zone"
+} else := {"path": ["allowedTopologies"], "message": message} if {
+	_in_default_zone(class)
+	cinder.volume_zones & cinder.compute_zones == set()
+	message := "claims will bind, but their pods stay Pending: the driver ignores this key, and no Cinder zone has a node"
 } else := _allows_no_node(class, "claims will bind, but their pods stay Pending") if {
 	input.cluster.ignoreVolumeAZ
 	cinder.excludes_nodes(class)

@@ -7,34 +7,42 @@
 #   level: error
 #   distros: [minikube]
 #   help: >-
-#     use a class of the csi-hostpath-driver or storage-provisioner-rancher addon,
+#     use a class of the csi-hostpath-driver or storage-provisioner-rancher addon, and list it in context;
 #     or pin the pod with the nodeSelector minikube.k8s.io/primary: "true"
 package ensemble.rules["hostpath-multinode"]
 
 import data.ensemble.lib.claims
 import data.ensemble.lib.classes
+import data.ensemble.lib.storage
 import data.ensemble.lib.values
 import data.ensemble.lib.workloads
 
-findings contains {"object": use.pod.object, "path": use.path, "message": message} if {
+findings contains {"object": use.pod.object, "path": use.path, "message": _cannot_write} if {
 	some use in _locked_out
-	message := concat(" ", [
-		"on any node but the first, this non-root pod cannot write its volume:",
-		"minikube's hostpath provisioner prepares the directory only there",
-	])
+	not use.pod.embedded
 }
 
-findings contains {"object": use.pod.object, "path": use.path, "level": "warning", "message": message} if {
-	failing := {use.pod.object.ensemble.ref | some use in _locked_out}
+findings contains object.union({"object": template.object, "path": template.path}, _verdict(template.object)) if {
+	some template in _operated
+	some claim in claims.instances("now", template)
+	_on_hostpath(claim)
+}
+
+findings contains {"object": use.pod.object, "path": use.path, "level": "warning", "message": _stays_behind} if {
+	failing := {use.pod.object.ensemble.ref | some use in _locked_out; not use.pod.embedded}
 	some use in _exposed
 	not use.pod.object.ensemble.ref in failing
-	message := "the data stays behind when this pod moves to another node: minikube's hostpath volumes are not tied to one"
 }
 
 undecided contains {"object": use.pod.object, "fact": fact} if {
 	some use in _uses
-	some text in [use.claim.class, object.get(use.pod.spec, ["nodeSelector", _primary], "")]
-	some fact in values.variables(text)
+	some [item, text] in [[use.claim.object, use.claim.class], [use.pod.object, _selected(use.pod)]]
+	some fact in values.variables_of(item, [text])
+}
+
+undecided contains {"object": claim.object, "fact": fact} if {
+	some claim in _operated
+	some fact in values.variables_of(claim.object, [claim.class])
 }
 
 undecided contains {"object": pod.object, "fact": "context"} if {
@@ -49,12 +57,61 @@ _provisioner := "k8s.io/minikube-hostpath"
 
 _primary := "minikube.k8s.io/primary"
 
-_movable := [pod |
+_cannot_write := concat(" ", [
+	"on any node but the first, this non-root pod cannot write its volume:",
+	"minikube's hostpath provisioner prepares the directory only there",
+])
+
+_stays_behind := concat(" ", [
+	"the data stays behind when this pod moves to another node:",
+	"minikube's hostpath volumes are not tied to one",
+])
+
+_selected(pod) := object.get(pod.spec, ["nodeSelector", _primary], "")
+
+_several_nodes if {
 	input.cluster.distro == "minikube"
 	input.cluster.nodes > 1
-	some pod in workloads.all
+}
+
+_movable := [pod |
+	_several_nodes
+	some pod in array.concat(workloads.all, workloads.embedded)
 	not _pinned(pod.spec)
 ]
+
+# The claims of custom resources whose pods are not described claim by claim.
+_operated := [claim |
+	_several_nodes
+	some claim in array.concat(_tabled, claims.all_embedded)
+	not "ephemeral" in claim.path
+	not _pinned_anywhere(claim.object)
+]
+
+_tabled := [claim |
+	some kind in storage.kinds
+	some item in input.kinds[kind]
+	item.ensemble.origin == "overlay"
+	some claim in storage.templates(item)
+]
+
+# Each operator has its own place for a pod's selector or affinity.
+_pinned_anywhere(item) if {
+	walk(item.spec, [_, node])
+	is_object(node)
+	some spec in [node, {"affinity": node}]
+	_pinned(spec)
+}
+
+_verdict(item) := {"message": _cannot_write} if {
+	storage.row(item).nonRoot
+	not _has_root(item)
+} else := {"level": "warning", "message": _stays_behind}
+
+_has_root(item) if {
+	walk(item.spec, [_, node])
+	node.runAsUser == 0
+}
 
 _pinned(spec) if spec.nodeSelector[_primary] == "true"
 
@@ -103,7 +160,7 @@ _claim(pod, volume, path) := claims.ephemeral(pod.object, path) if {
 
 _exposed contains use if {
 	some use in _uses
-	not values.unknown(object.get(use.pod.spec, ["nodeSelector", _primary], ""))
+	not values.hides(use.pod.object, _selected(use.pod))
 	some claim in claims.instances("now", use.claim)
 	_on_hostpath(claim)
 }

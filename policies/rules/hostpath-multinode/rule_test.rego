@@ -64,6 +64,7 @@ test_errors[name] if {
 		"ephemeral volume": [_pod({"volumes": [{"name": "data", "ephemeral": {"volumeClaimTemplate": {}}}]})],
 		"cron job": [_object("batch/v1", "CronJob", "j", {"jobTemplate": {"spec": {"template": _pod({})}}}), _claim({})],
 		"Pravega with a user": _pravega({"pod": {"securityContext": {"runAsUser": 1000}}}),
+		"CloudNativePG": [_object("postgresql.cnpg.io/v1", "Cluster", "pg", {})],
 		"Stackable": _stackable({}),
 		"Solr": _solr({"dataStorage": {"persistent": {}}}),
 	}
@@ -79,6 +80,9 @@ test_warnings[name] if {
 		"root init container": _with_claim({"initContainers": [_as(0, _mount)]}),
 		"user as text": _with_claim({"securityContext": {"runAsUser": "${UID}"}}),
 		"Pravega": _pravega({}),
+		"Zalando": [_object("acid.zalan.do/v1", "postgresql", "pg", {})],
+		"claim in any resource": [_object("example.com/v1", "Ledger", "sales", {"storage": {"size": "1Gi"}})],
+		"pod in any resource": [_object("example.com/v1", "Ledger", "sales", {"template": {"spec": _spec({})}}), _claim({})],
 		"Solr's ensemble": _solr({"zookeeperRef": {"provided": {"persistence": {}}}}),
 	}
 	_levels(objects) == {"warning"}

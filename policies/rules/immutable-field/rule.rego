@@ -13,42 +13,54 @@ package ensemble.rules["immutable-field"]
 import data.ensemble.lib.changes
 import data.ensemble.lib.controllers
 import data.ensemble.lib.decoding
+import data.ensemble.lib.deletion
 import data.ensemble.lib.updates
 
 findings contains finding if {
 	some edit in changes.edits
 	some refusal in updates.refusals(edit)
-	not _avoided(edit.after, refusal)
+	not _avoided(edit, refusal)
 
-	[level, consequence] := _outcome(refusal)
+	[level, consequence] := _outcome(edit, refusal)
 	finding := {
 		"object": edit.after, "path": refusal.path, "change": true, "level": level,
-		"message": sprintf("%s: %s", [consequence, refusal.cause]), "help": _help(edit.after, refusal),
+		"message": sprintf("%s: %s", [consequence, refusal.cause]), "help": _help(edit, refusal),
 	}
 }
 
 undecided contains {"object": edit.after, "fact": fact} if {
 	some edit in changes.edits
 	some fact in updates.doubts(edit)
-	controllers.modes(edit.after) == set()
+	controllers.edit_modes(edit) == set()
 }
 
-_avoided(item, _) if controllers.modes(item) & {"skip", "replace"} != set()
+_avoided(edit, _) if controllers.edit_modes(edit) & {"skip", "create", "replace"} != set()
 
-_avoided(item, refusal) if {
-	"force" in controllers.modes(item)
+_avoided(edit, refusal) if {
+	controllers.forced(edit)
 	not refusal.admission
 }
 
-_outcome(refusal) := ["warning", "Argo CD recreates this binding, but Flux and kubectl apply will fail"] if {
+_outcome(edit, refusal) := ["warning", "Argo CD recreates this binding, but Flux and kubectl apply will fail"] if {
 	refusal.path[0] == "roleRef"
 	not input.cluster.controller == "flux"
+} else := ["warning", sprintf("%s, the API server will refuse this update", [refusal.condition])] if {
+	refusal.condition
+} else := ["warning", "the API server will refuse this update until the finished Job has deleted itself"] if {
+	edit.before.kind == "Job"
+	edit.before.spec.ttlSecondsAfterFinished
 } else := ["error", "the API server will refuse this update"]
 
-_help(item, refusal) := "revert the size, or use a class with allowVolumeExpansion: true if its driver can resize" if {
+_help(edit, refusal) := "revert the size, or set allowVolumeExpansion: true on its class if the driver can resize" if {
 	refusal.admission
+} else := refusal.help if {
+	refusal.help
 } else := help if {
-	help := decoding.row(item).help
+	help := decoding.row(edit.after).help
+} else := "revert the field; to recreate or rename this object would delete its data" if {
+	deletion.loss("before", edit.before)
+} else := sprintf("revert the field, or have it recreated over its claims with the annotation %s", [_switch]) if {
+	edit.before.spec.volumeClaimTemplates[0]
 } else := sprintf("revert the field, rename the object, or have it recreated with the annotation %s", [_switch])
 
 _switch := _switches[input.cluster.controller] if {

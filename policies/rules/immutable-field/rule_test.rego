@@ -302,3 +302,41 @@ test_undecided[name] if {
 	got := rule.undecided with input as _given("", claims[0], claims[1])
 	{entry.fact | some entry in got} == {fact}
 }
+
+_levels_under(controller, version, kind, old, new) := {finding.level | some finding in got} if {
+	base := {"apiVersion": version, "kind": kind, "metadata": {"name": "web", "namespace": "shop"}}
+	[before, after] := [object.union(base, old), object.union(base, new)]
+	got := rule.findings with input as ensemble.input({
+		"cluster": {"distro": "kubernetes", "controller": controller},
+		"previous": [before], "objects": [after],
+	})
+}
+
+test_filled_in_rolling_update[name] if {
+	recreate := {"spec": {"strategy": {"type": "Recreate"}}}
+	options := "argocd.argoproj.io/sync-options"
+	some name, [controller, after, want] in {
+		"Flux": ["flux", recreate, {"error"}],
+		"on the server": ["argocd", object.union(recreate, _annotations({options: "ServerSideApply=true"})), {"error"}],
+		"Argo CD, by default on the client": ["argocd", recreate, set()],
+		"either controller": ["", recreate, {"warning"}],
+		"Argo CD, whole": ["argocd", object.union(recreate, _annotations({options: "Replace=true"})), set()],
+	}
+	_levels_under(controller, "apps/v1", "Deployment", {}, after) == want
+}
+
+test_a_job_that_deletes_itself_may_be_gone if {
+	before := {"spec": {"ttlSecondsAfterFinished": 0}}
+	_levels_under("flux", "batch/v1", "Job", before, {"spec": {"completions": 2}}) == {"warning"}
+}
+
+test_a_live_switch_counts if {
+	forced := _annotations({"kustomize.toolkit.fluxcd.io/force": "enabled"})
+	_levels_under("flux", "batch/v1", "Job", forced, {"spec": {"completions": 2}}) == set()
+}
+
+test_a_script_that_flux_leaves_alone_is_compared if {
+	fixed := object.union({"immutable": true}, _annotations({"kustomize.toolkit.fluxcd.io/substitute": "disabled"}))
+	[before, after] := [object.union(fixed, {"data": {"run": text}}) | some text in ["echo ${A}", "echo ${B}"]]
+	_levels_under("flux", "v1", "ConfigMap", before, after) == {"error"}
+}

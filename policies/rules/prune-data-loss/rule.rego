@@ -1,33 +1,81 @@
 # METADATA
 # title: This change deletes data
 # description: >-
-#   The controller will prune or recreate an object, and a volume or
-#   the objects of a custom resource go with it.
+#   The controller will prune, recreate or scale down an object, and a volume,
+#   a bucket or other objects go with it.
 # custom:
 #   level: error
 #   baseline: true
-#   needs: [changes]
 #   help: keep the object for now; commit and sync its prune protection first, then remove it in a later change
 package ensemble.rules["prune-data-loss"]
 
 import data.ensemble.lib.changes
 import data.ensemble.lib.claims
+import data.ensemble.lib.contents
 import data.ensemble.lib.controllers
 import data.ensemble.lib.deletion
+import data.ensemble.lib.pod_shapes
+import data.ensemble.lib.scaling
+import data.ensemble.lib.successors
 import data.ensemble.lib.updates
 import data.ensemble.lib.values
 
-findings contains {"object": item, "path": [], "change": true, "message": message, "help": help} if {
+findings contains object.union_n([{"object": item, "change": true}, _advice(item), _removal(item)]) if {
 	some item in _pruned
-	message := sprintf("%s deletes %s", [_removal(item), _loss(item)])
-	help := sprintf("keep it for now and annotate it with %s; once that is synced, remove it", [_protection])
 }
 
-findings contains {"object": edit.after, "path": path, "change": true, "message": message, "help": help} if {
+findings contains {"object": edit.after, "path": fault.path, "change": true, "message": message, "help": help} if {
+	some [edit, fault] in _recreations
+	help := fault.help
+	message := sprintf("%s, which deletes %s", [fault.cause, contents.loss("before", edit.before)])
+}
+
+findings contains {"object": item, "path": _switches, "level": level, "message": message, "help": help} if {
+	some kind in contents.kinds
+	some item in input.kinds[kind]
+	item.metadata.annotations
+	item.ensemble.origin == "overlay"
+	_always_replaced(item)
+	not item.ensemble.ref in _recreated
+	message := sprintf(
+		"Argo CD deletes and recreates this object at every sync, which deletes %s",
+		[contents.loss("now", item)],
+	)
+	level := _certainty(item)
+	help := sprintf(
+		"remove its hook annotation, or Force=true,Replace=true; if it is deployed with those two, %s",
+		[_by_hand],
+	)
+}
+
+findings contains object.union(finding, _scaled(edit)) if {
 	some edit in changes.edits
-	path := _recreated_at(edit)
-	message := sprintf("the controller will delete and recreate this object, which deletes %s", [_loss(edit.before)])
-	help := "revert the edit, or first remove the switch that recreates the object; prune protection does not stop it"
+	some departure in scaling.departures(edit)
+	not controllers.withheld(edit.after)
+	finding := {
+		"object": edit.after, "path": ["spec", "replicas"], "change": true,
+		"message": sprintf("going from %v members to %v deletes the claims of those that leave, and their data: %s", [
+			departure.from, departure.to,
+			min(deletion.reasons("before", departure.claims)),
+		]),
+		"help": sprintf("set %s to %v", [values.dotted(departure.setting.path), departure.setting.keep]),
+	}
+}
+
+findings contains {"object": edit.after, "path": ["spec"], "change": true, "message": message, "help": help} if {
+	some edit in changes.edits
+	some claim in scaling.dropped(edit)
+	not controllers.withheld(edit.after)
+	message := sprintf("the operator deletes the claims of %s, which this change drops or renames, and their data: %s", [
+		values.dotted(claim.part),
+		min(deletion.reasons("before", [claim])),
+	])
+	help := "keep that entry until its data has moved elsewhere"
+}
+
+undecided contains {"object": edit.after, "fact": fact} if {
+	some edit in changes.edits
+	some fact in scaling.variables(edit)
 }
 
 undecided contains {"object": item, "fact": fact} if {
@@ -37,55 +85,76 @@ undecided contains {"object": item, "fact": fact} if {
 
 undecided contains {"object": item, "fact": "namespace"} if {
 	some item in _pruned
-	_is(item, "/Namespace")
-	not _loss(item)
-	_holders(sprintf("?%s", [item.ensemble.overlay])) != set()
+	values.kind(item) == "/Namespace"
+	not _removal(item)
+	_may_be_inside(sprintf("?%s", [item.ensemble.overlay]))
 }
+
+# An operator that runs pods may make claims that its resource does not show.
+undecided contains {"object": item, "fact": "holdsData"} if {
+	some item in _pruned
+	not values.kind(item) in deletion.kinds
+	pod_shapes.paths(item) != []
+	claims.embedded(item) == []
+}
+
+_may_be_inside(namespace) if contents.holders("before", namespace) != set()
+
+_may_be_inside(namespace) if contents.residents[namespace]
 
 _pruned := [item | some item in changes.removals; not controllers.protected(item)]
 
-_removal(item) := sprintf("its old overlay may prune this object before %s adopts it, which", [overlay]) if {
+# The message and level for an object that is pruned. Undefined if that does no harm.
+_removal(item) := {"message": message} if {
+	loss := contents.loss("before", item)
+	message := sprintf("%s deletes %s", [_cause(item), loss])
+} else := {"message": message, "level": level} if {
+	values.kind(item) == "/Namespace"
+	message := sprintf("%s deletes what the overlays still put in it: %s", [
+		_cause(item),
+		contents.sample(contents.residents[item.metadata.name]),
+	])
+	level := {true: "warning", false: "error"}[item.ensemble.key in _adopted]
+} else := {"message": message, "level": "warning"} if {
+	not values.kind(item) in deletion.kinds
+	lasting := [claim | some claim in claims.embedded(item); not "ephemeral" in claim.path]
+	message := sprintf("%s deletes its data if its operator deletes the claims that it asks for: %s", [
+		_cause(item),
+		min(deletion.reasons("before", lasting)),
+	])
+} else := {"message": message, "level": "warning", "help": help} if {
+	successor := successors.of(item)
+	message := sprintf(
+		"%s starts on new, empty claims, and this object's claims are left behind with their data",
+		[contents.label(successor)],
+	)
+	help := "keep the old name and namespace, or first add the new object's claims, bound to the old volumes by volumeName"
+}
+
+_adopted := {item.ensemble.key | some item in _pruned; _adopter(item)}
+
+_adopter(item) := other.ensemble.overlay if {
 	other := input.index[item.ensemble.key]
 	other.ensemble.origin == "overlay"
-	overlay := other.ensemble.overlay
+}
+
+_cause(item) := sprintf("its old overlay may prune this object before %s adopts it, which", [overlay]) if {
+	overlay := _adopter(item)
 } else := "this object left the output, and pruning it"
 
-_recreated_at(edit) := ["metadata", "annotations"] if {
-	"replace" in controllers.modes(edit.after)
-} else := min({refusal.path | some refusal in updates.refusals(edit); not refusal.admission}) if {
-	controllers.forced(edit)
-}
+_advice(item) := {"help": help, "offerWaiver": false} if {
+	overlay := _adopter(item)
+	changes.renamed(item.ensemble.overlay, overlay)
+	help := sprintf(
+		"if this is a rename, give %s an output: in ensemble.yaml that keeps the old folder of %s; else %s",
+		[overlay, item.ensemble.overlay, _protect(item)],
+	)
+} else := {"help": _protect(item)}
 
-# What goes with an object, as it is deployed. Undefined if no data does.
-_loss(item) := sprintf("the volumes of everything in it: %s", [_some(holders)]) if {
-	_is(item, "/Namespace")
-	holders := _holders(item.metadata.name)
-} else := sprintf("every object of its kind: %s", [_some(instances)]) if {
-	_is(item, "apiextensions.k8s.io/CustomResourceDefinition")
-	kind := sprintf("%v/%v", [item.spec.group, item.spec.names.kind])
-	instances := {_label(instance) | some instance in input.previousKinds[kind]}
-} else := "its disk, once no claim holds it: the reclaim policy is Delete" if {
-	_is(item, "/PersistentVolume")
-	deletion.volume_policy(item) == "Delete"
-} else := sprintf("its data: %s", [min(deletion.reasons("before", deletion.doomed_claims(item)))])
-
-_holders(namespace) := {_label(item) |
-	some item in _claimants[namespace]
-	deletion.reasons("before", claims.of(item)) != set()
-}
-
-_claimants := {namespace: items |
-	some namespace in {item.ensemble.namespace | some item in _with_claims}
-	items := [other | some other in _with_claims; other.ensemble.namespace == namespace]
-}
-
-_with_claims := [item | some kind in claims.kinds; some item in input.previousKinds[kind]]
-
-_is(item, kind) if concat("/", [item.ensemble.group, item.kind]) == kind
-
-_label(item) := concat("/", [item.kind, item.metadata.name])
-
-_some(labels) := values.sampled(sort(labels), count(labels), 3) if labels != set()
+_protect(item) := sprintf("keep it for now and annotate it with %s%s; once that is synced, remove it", [
+	_protection,
+	concat("", [", in place of the switch that keeps it from being applied" | controllers.withheld(item)]),
+])
 
 _protection := _protections[input.cluster.controller] if {
 	input.cluster.controller
@@ -95,3 +164,45 @@ _protections := {
 	"argocd": "argocd.argoproj.io/sync-options: Prune=false",
 	"flux": "kustomize.toolkit.fluxcd.io/prune: disabled",
 }
+
+_recreations := [[edit, _recreation(edit)] | some edit in changes.edits; values.kind(edit.after) in contents.kinds]
+
+_recreated := {edit.after.ensemble.ref | some [edit, _] in _recreations}
+
+_recreation(edit) := _by_switch(cause, "remove the hook annotation") if {
+	controllers.ignored(edit.after)
+	not controllers.protected(edit.before)
+	not controllers.ignored(edit.before)
+	cause := "Argo CD leaves out a hook of this type and prunes the live object"
+} else := _by_switch("the controller will delete and recreate this object", help) if {
+	"replace" in controllers.edit_modes(edit)
+	not _always_replaced(edit.before)
+	help := "remove the switch that this change adds; prune protection does not stop it"
+} else := _by_switch(cause, _by_hand) if {
+	"replace" in controllers.edit_modes(edit)
+	not _always_replaced(edit.after)
+	cause := "Argo CD still reads Force and Replace from the live object, and will recreate it"
+} else := {"path": path, "cause": "the controller will delete and recreate this object", "help": help} if {
+	controllers.forced(edit)
+	path := min({refusal.path | some refusal in updates.refusals(edit); not refusal.admission})
+	help := "revert this field; prune protection does not stop a forced update"
+}
+
+_by_switch(cause, help) := {"path": _switches, "cause": cause, "help": help}
+
+_switches := ["metadata", "annotations"]
+
+_by_hand := "pause syncing, take them off the live object with kubectl annotate, and waive the change that drops them"
+
+_always_replaced(item) if "replace" in controllers.modes(item)
+
+# Flux applies a Helm hook as it does any object.
+_certainty(item) := "error" if {
+	controllers.for_argo(item)
+} else := "warning"
+
+# An autoscaler may have taken over a count that Git no longer states.
+_scaled(edit) := {"level": "warning"} if {
+	edit.before.spec.replicas
+	not edit.after.spec.replicas
+} else := {}

@@ -70,6 +70,11 @@ test_removal_loses_data[name] if {
 		"Delete=false": [_argo(_plain, "Delete=false,PruneLast=true"), []],
 		"case matters to Argo CD": [_argo(_plain, "prune=false"), []],
 		"IfNotPresent": [_flux(_plain, "ssa", "IfNotPresent"), []],
+		"not reconciled": [_flux(_plain, "reconcile", "disabled"), []],
+		"ignored": [_flux(_plain, "ssa", "Ignore"), []],
+		"protection never sent": [_flux(_flux(_plain, "prune", "disabled"), "ssa", "IfNotPresent"), [_plain]],
+		"protection skipped": [_annotated(_argo(_plain, "Prune=false"), "argocd.argoproj.io/hook", "Skip"), []],
+		"Helm hook, which Flux would prune": [_annotated(_plain, "helm.sh/hook", "pre-install"), []],
 		"StatefulSet": [_set(1, _delete), []],
 		"one volume of two retained": [_set(2, _delete), [_reserved]],
 		"Pravega": [_pravega({"persistence": {"reclaimPolicy": "Delete"}}), []],
@@ -94,8 +99,8 @@ test_removal_is_safe[name] if {
 		"reserved volume": [_plain, [_reserved]],
 		"Prune=confirm": [_argo(_plain, "Prune=confirm"), []],
 		"Flux label": [object.union(_plain, {"metadata": {"labels": {"kustomize.toolkit.fluxcd.io/prune": "Disabled"}}}), []],
-		"not reconciled": [_flux(_plain, "reconcile", "disabled"), []],
-		"ignored": [_flux(_plain, "ssa", "Ignore"), []],
+		"live object not reconciled": [_flux(_plain, "reconcile", "disabled"), [_flux(_plain, "reconcile", "disabled")]],
+		"hook": [_annotated(_plain, "argocd.argoproj.io/hook", "PreSync"), []],
 		"only when scaled": [_set(1, {"whenScaled": "Delete"}), []],
 		"its one volume retained": [_set(1, _delete), [_reserved]],
 		"Pravega": [_pravega({}), []],
@@ -138,7 +143,10 @@ test_recreation[name] if {
 		"forced and refused": [_argo(_plain, "Prune=false"), _flux(block, "force", "enabled"), 1],
 		"forced by the deployed object": [_flux(_plain, "force", "enabled"), block, 1],
 		"Flux's switch dropped alone": [_flux(_plain, "force", "enabled"), _plain, 0],
-		"Argo CD's switch dropped": [_argo(_plain, "Force=true"), block, 0],
+		"Argo CD's switch dropped": [_argo(_plain, "Force=true"), block, 1],
+		"both of its switches dropped": [_argo(_plain, "Force=true,Replace=true"), _plain, 1],
+		"one live, one new": [_argo(_plain, "Replace=true"), _argo(_plain, "Force=true"), 1],
+		"made a hook that never runs": [_plain, _annotated(_plain, "helm.sh/hook", "test"), 1],
 		"forced and accepted": [_plain, _flux(_plain, "force", "enabled"), 0],
 		"forced, but refused by admission": [_plain, _flux(grown, "force", "enabled"), 0],
 		"forced, but never sent": [_plain, _flux(_flux(block, "force", "enabled"), "ssa", "IfNotPresent"), 0],
@@ -150,4 +158,243 @@ test_recreation[name] if {
 		"definitions are not replaced": [_definition, _argo(global, "Force=true,Replace=true"), 0],
 	}
 	count(_reported("", [before], [after], [_ledger])) == want
+}
+
+_given(facts, previous, objects, context) := given if {
+	cluster := object.union({"distro": "kubernetes"}, facts)
+	known := array.concat(context, [_class("fast", null), _class("kept", "Retain")])
+	given := ensemble.input({"cluster": cluster, "previous": previous, "objects": objects, "context": known})
+}
+
+_levels(cluster, previous, objects, context) := {object.get(finding, "level", "error") | some finding in got} if {
+	got := rule.findings with input as _given(cluster, previous, objects, context)
+}
+
+_facts(previous, objects) := {entry.fact | some entry in got} if {
+	got := rule.undecided with input as _given({}, previous, objects, [])
+}
+
+_settings := _object("v1", "ConfigMap", "settings", {})
+
+_error := {"error"}
+
+_warning := {"warning"}
+
+test_argo_cd[name] if {
+	replaced := _argo(_plain, "Force=true,Replace=true")
+	test_hook := _annotated(_plain, "helm.sh/hook", "test")
+	hook := _annotated(_plain, "helm.sh/hook", "pre-install")
+	scratch := _annotated(hook, "helm.sh/hook-delete-policy", "hook-succeeded")
+	some name, [previous, objects, want] in {
+		"definition removed": [[_definition, _ledger], [_ledger], set()],
+		"hook removed": [[hook], [], set()],
+		"test hook removed": [[test_hook], [], set()],
+		"test hook edited": [[test_hook], [_annotated(test_hook, "team", "a")], set()],
+		"scratch hook edited": [[scratch], [_annotated(scratch, "team", "a")], set()],
+		"replaced with no change": [[replaced], [replaced], _error],
+		"replaced from the start": [[], [replaced], _error],
+		"replaced, and retained": [[], [_argo(_kept, "Force=true,Replace=true")], set()],
+		"standing hook": [[hook], [hook], _error],
+		"namespace as a hook": [[], [_annotated(_namespace, "helm.sh/hook", "pre-install"), _plain], _error],
+	}
+	_levels({"controller": "argocd"}, previous, objects, []) == want
+}
+
+test_a_standing_helm_hook_needs_argo_cd if {
+	hook := _annotated(_plain, "helm.sh/hook", "pre-install")
+	_levels({}, [], [hook], []) == _warning
+	_levels({"controller": "flux"}, [], [hook], []) == set()
+}
+
+_claim_spec(class) := {"storageClassName": class, "resources": {"requests": {"storage": "1Gi"}}}
+
+_cnpg(spec) := _object("postgresql.cnpg.io/v1", "Cluster", "pg", spec)
+
+_crunchy(spec) := _object("postgres-operator.crunchydata.com/v1beta1", "PostgresCluster", "pg", spec)
+
+_zalando(volume) := _object("acid.zalan.do/v1", "postgresql", "pg", {"volume": volume})
+
+_pool(storage) := _object("kafka.strimzi.io/v1", "KafkaNodePool", "brokers", {"storage": storage})
+
+_disk(id, deleted) := {"id": id, "type": "persistent-claim", "deleteClaim": deleted}
+
+_elastic(spec) := _object("elasticsearch.k8s.elastic.co/v1", "Elasticsearch", "logs", spec)
+
+_prometheus(replicas, retention) := _object(
+	"monitoring.coreos.com/v1", "Prometheus", "main",
+	{"replicas": replicas, "storage": {"volumeClaimTemplate": {}}, "persistentVolumeClaimRetentionPolicy": retention},
+)
+
+_rabbit(spec) := _object("rabbitmq.com/v1beta1", "RabbitmqCluster", "mq", spec)
+
+_machine(spec) := _object("kubevirt.io/v1", "VirtualMachine", "vm", spec)
+
+_ceph(kind, spec) := _object("ceph.rook.io/v1", kind, "ceph", spec)
+
+_bucket(class) := _object("objectbucket.io/v1alpha1", "ObjectBucketClaim", "files", {"storageClassName": class})
+
+_root_disk := {"dataVolumeTemplates": [{"metadata": {"name": "root"}, "spec": {"storage": {}}}]}
+
+test_operator_deletes_data[name] if {
+	some name, item in {
+		"CloudNativePG": _cnpg({}),
+		"CloudNativePG's log": _cnpg({"storage": {"storageClass": "kept"}, "walStorage": {"size": "1Gi"}}),
+		"Crunchy": _crunchy({"instances": [{"dataVolumeClaimSpec": _claim_spec("fast")}]}),
+		"Zalando": _zalando({}),
+		"Strimzi pool": _pool(_disk(0, true)),
+		"Strimzi's second disk": _pool({"type": "jbod", "volumes": [_disk(0, false), _disk(1, true)]}),
+		"Strimzi cluster": _object("kafka.strimzi.io/v1beta2", "Kafka", "bus", {"kafka": {"storage": _disk(0, true)}}),
+		"ECK's own claim": _elastic({"nodeSets": [{"name": "hot"}]}),
+		"ECK template": _elastic({"nodeSets": [{"volumeClaimTemplates": [{"spec": _claim_spec("fast")}]}]}),
+		"Prometheus": _prometheus(1, _delete),
+		"RabbitMQ": _rabbit({}),
+		"KubeVirt": _machine(_root_disk),
+		"DataVolume": _object("cdi.kubevirt.io/v1beta1", "DataVolume", "root", {"pvc": _claim_spec("fast")}),
+		"Ceph cluster": _ceph("CephCluster", {}),
+		"Ceph pool": _ceph("CephBlockPool", {}),
+		"Ceph file system": _ceph("CephFilesystem", {"dataPools": [{}]}),
+		"Ceph object store": _ceph("CephObjectStore", {"dataPool": {}}),
+		"bucket": _bucket("fast"),
+	}
+	_levels({}, [item], [], []) == _error
+	_levels({}, [_namespace], [], [item]) == _error
+	_levels({}, [_argo(item, "Prune=false")], [], []) == set()
+}
+
+test_operator_keeps_data[name] if {
+	own_volume := {"podTemplate": {"spec": {"volumes": [{"name": "elasticsearch-data", "emptyDir": {}}]}}}
+	keeping := object.union(
+		_object("acid.zalan.do/v1", "OperatorConfiguration", "operator", {}),
+		{"configuration": {"kubernetes": {"enable_persistent_volume_claim_deletion": false}}},
+	)
+	for_machines := _annotated(_class("virt", "Retain"), "storageclass.kubevirt.io/is-default-virt-class", "true")
+	lending := object.union(_class("lent", null), {"parameters": {"bucketName": "shared"}})
+	some name, [item, context] in {
+		"CloudNativePG's class": [_cnpg({"storage": {"pvcTemplate": _claim_spec("kept")}}), []],
+		"CloudNativePG's volume": [_cnpg({}), [_volume({"claimRef": {"namespace": "shop", "name": "pg-1"}})]],
+		"Crunchy's class": [_crunchy({"instances": [{"dataVolumeClaimSpec": _claim_spec("kept")}]}), []],
+		"Zalando's class": [_zalando({"storageClass": "kept"}), []],
+		"Zalando's configuration": [_zalando({}), [keeping]],
+		"Strimzi's default": [_pool({"type": "persistent-claim"}), []],
+		"Strimzi with no claims": [_pool({"type": "ephemeral", "deleteClaim": true}), []],
+		"ECK's policy": [_elastic({"volumeClaimDeletePolicy": "DeleteOnScaledownOnly", "nodeSets": [{}]}), []],
+		"ECK's class": [_elastic({"nodeSets": [{"volumeClaimTemplates": [{"spec": _claim_spec("kept")}]}]}), []],
+		"ECK with no claims": [_elastic({"nodeSets": [own_volume]}), []],
+		"Prometheus's default": [_prometheus(1, {}), []],
+		"RabbitMQ with no claims": [_rabbit({"persistence": {"storage": "0"}}), []],
+		"KubeVirt with no disks": [_machine({}), []],
+		"KubeVirt's default class": [_machine(_root_disk), [for_machines]],
+		"external Ceph": [_ceph("CephCluster", {"external": {"enable": true}}), []],
+		"preserved file system": [_ceph("CephFilesystem", {"dataPools": [{}], "preserveFilesystemOnDelete": true}), []],
+		"preserved pools": [_ceph("CephObjectStore", {"dataPool": {}, "preservePoolsOnDelete": true}), []],
+		"bucket's class": [_bucket("kept"), []],
+		"bucket that was there before": [_bucket("lent"), [lending]],
+	}
+	_levels({}, [item], [], context) == set()
+}
+
+test_parts_dropped[name] if {
+	some name, [before, after, want] in {
+		"disk": [_pool({"volumes": [_disk(0, true), _disk(1, true)]}), _pool({"volumes": [_disk(1, true)]}), _error],
+		"kept disk": [_pool({"volumes": [_disk(0, false), _disk(1, true)]}), _pool({"volumes": [_disk(1, true)]}), set()],
+		"only instance set renamed": [_crunchy({"instances": [{"name": "a"}]}), _crunchy({"instances": [{}]}), _error],
+		"one set of two": [_crunchy({"instances": [{"name": "a"}, {}]}), _crunchy({"instances": [{}]}), set()],
+	}
+	_levels({}, [before], [after], []) == want
+}
+
+test_other_resources[name] if {
+	some name, [spec, want] in {
+		"claim template": [{"nodes": [{"volumeClaimTemplate": {"spec": _claim_spec("fast")}}]}, _warning],
+		"shorthand": [{"disk": {"storageClass": "fast", "size": "1Gi"}}, _warning],
+		"size alone": [{"storage": {"size": "1Gi"}}, _warning],
+		"retained": [{"claim": _claim_spec("kept")}, set()],
+		"switched off": [{"persistence": {"enabled": false, "size": "1Gi"}}, set()],
+		"ephemeral volume": [{"volumes": [{"ephemeral": {"volumeClaimTemplate": {"spec": _claim_spec("fast")}}}]}, set()],
+		"a chart's values": [{"values": {"storage": {"size": "1Gi"}}}, set()],
+		"no claim": [{"size": "1Gi"}, set()],
+	}
+	_levels({}, [_object("example.com/v1", "Ledger", "sales", spec)], [], []) == want
+}
+
+test_holds_data if {
+	declared := {"holdsData": ["example.com/Ledger"]}
+	_levels(declared, [_ledger], [], []) == _error
+	_levels(declared, [_namespace], [], [_ledger]) == _error
+	_levels(declared, [], [_argo(_ledger, "Force=true,Replace=true")], []) == _error
+	_levels(declared, [_argo(_ledger, "Prune=false"), _settings], [], []) == set()
+}
+
+test_undecided[name] if {
+	pods := {"template": {"spec": {"containers": [{"name": "db", "image": "db"}]}}}
+	unplaced := json.remove(_settings, ["metadata/namespace"])
+	scaled := {"whenScaled": "Delete"}
+	some name, [previous, objects, want] in {
+		"pods of an unknown operator": [[_object("example.com/v1", "Ledger", "sales", pods)], [], {"holdsData"}],
+		"an operator's setting": [[_pool(_disk(0, "${GONE}"))], [], {"${GONE}"}],
+		"a count": [[_set(3, scaled)], [_set("${N}", scaled)], {"${N}"}],
+		"what is in a namespace": [[_namespace, unplaced], [unplaced], {"namespace"}],
+	}
+	_facts(previous, objects) == want
+}
+
+test_namespace_in_use[name] if {
+	some name, [objects, want] in {
+		"by any object": [[_settings], _error],
+		"by an object of another overlay": [[_in({"overlay": "other"}, _settings)], _error],
+		"emptied": [[], set()],
+		"moved": [[_settings, _in({"overlay": "other"}, _namespace)], _warning],
+	}
+	_levels({}, [_namespace, _settings], objects, []) == want
+}
+
+test_scaling[name] if {
+	scaled := {"whenScaled": "Delete"}
+	three := _set(3, scaled)
+	servers := {"spec": {"template": {"spec": {"containers": [{"image": "zookeeper:3.9"}]}}}}
+	last := _volume({"claimRef": {"namespace": "shop", "name": "data-db-2"}})
+	some name, [before, after, context, want] in {
+		"to zero": [three, _set(0, scaled), [], _error],
+		"by one": [three, _set(2, scaled), [], _error],
+		"by one whose volume is retained": [three, _set(2, scaled), [last], set()],
+		"past the one that is retained": [three, _set(1, scaled), [last], _error],
+		"first ordinal raised": [three, object.union(three, {"spec": {"ordinals": {"start": 1}}}), [last], _error],
+		"count no longer stated": [three, _set(null, scaled), [], _warning],
+		"up": [three, _set(4, scaled), [], set()],
+		"policy arrives with it": [_set(3, {}), _set(0, scaled), [], _error],
+		"policy leaves with it": [three, _set(0, {}), [], set()],
+		"never sent": [three, _flux(_set(0, scaled), "ssa", "Ignore"), [], set()],
+		"ensemble": [object.union(_set(5, scaled), servers), object.union(three, servers), [], set()],
+		"ensemble to zero": [object.union(three, servers), object.union(_set(0, scaled), servers), [], _error],
+		"Prometheus": [_prometheus(2, scaled), _prometheus(1, scaled), [], set()],
+		"Prometheus to zero": [_prometheus(2, scaled), _prometheus(0, scaled), [], _error],
+	}
+	_levels({}, [before], [after], context) == want
+}
+
+test_stranded_claims[name] if {
+	renamed := object.union(_set(1, {}), {"metadata": {"name": "orders"}})
+	some name, [previous, after, want] in {
+		"renamed": [[], renamed, _warning],
+		"moved": [[], object.union(_set(1, {}), {"metadata": {"namespace": "bank"}}), _warning],
+		"the other was there": [[renamed], renamed, set()],
+		"other claims": [[], object.union(renamed, {"spec": {"volumeClaimTemplates": [{"metadata": {"name": "a"}}]}}), set()],
+	}
+	_levels({}, array.concat([_set(1, {})], previous), [after], []) == want
+}
+
+test_nfs_provisioners[name] if {
+	subdir := "cluster.local/nfs-subdir-external-provisioner"
+	some name, [provisioner, parameters, want] in {
+		"retain": [subdir, {"onDelete": "retain", "archiveOnDelete": "false"}, set()],
+		"archives by default": [subdir, {}, set()],
+		"under another name": ["example.com/files", {"archiveOnDelete": "true"}, set()],
+		"no archive": [subdir, {"archiveOnDelete": "false"}, _error],
+		"delete outranks": [subdir, {"onDelete": "delete", "archiveOnDelete": "true"}, _error],
+		"CSI driver": ["nfs.csi.k8s.io", {"onDelete": "retain"}, set()],
+		"CSI driver's default": ["nfs.csi.k8s.io", {"archiveOnDelete": "true"}, _error],
+		"another driver": ["disk.example.com", {"onDelete": "retain"}, _error],
+	}
+	class := object.union(_class("files", null), {"provisioner": provisioner, "parameters": parameters})
+	_levels({}, [_claim({"storageClassName": "files"})], [], [class]) == want
 }

@@ -24,7 +24,7 @@ undecided contains {"object": group.object, "fact": fact} if {
 
 undecided contains {"object": group.object, "fact": fact} if {
 	some group in ensembles.found
-	some fact in values.variables(group.voters)
+	some fact in values.variables_of(group.object, [group.voters])
 }
 
 _ensembles := [group | some group in ensembles.found; is_number(group.voters); group.voters >= 3]
@@ -98,17 +98,18 @@ _by_server_list := {list: parts |
 
 _listed := [{"list": [group.object.ensemble.namespace, group.servers], "group": group} | some group in _ensembles]
 
-_missing_facts(group) := values.variables_in([group.unit.fields.maxUnavailable.value, _enabled(group)]) if {
-	_operator_limit(group)
-} else := values.variables_in(array.concat([group.pods], _limits(group))) if {
+_missing_facts(group) := values.variables_of(group.object, [limit.value, _enabled(group)]) if {
+	limit := _operator_limit(group)
+} else := values.variables_of(group.object, [group.pods]) | _limit_variables(group) if {
 	_covering(group) != set()
-} else := budgets.variables(group.object.ensemble.namespace, group.labels) | {"namespace" |
+} else := budgets.variables_for(group.object, group.labels) | {"namespace" |
 	budgets.may_cover(group.object, group.labels)
 }
 
 _enabled(group) := object.get(group.unit.fields, ["budgetEnabled", "value"], true)
 
-_limits(group) := [input.index[key].spec[field] |
+_limit_variables(group) := {name |
 	some key in _covering(group)
 	some field in ["minAvailable", "maxUnavailable"]
-]
+	some name in values.variables_of(input.index[key], [input.index[key].spec[field]])
+}

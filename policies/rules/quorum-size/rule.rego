@@ -9,7 +9,7 @@ package ensemble.rules["quorum-size"]
 import data.ensemble.lib.ensembles
 import data.ensemble.lib.values
 
-findings contains {"object": group.object, "path": group.path, "message": message} if {
+findings contains {"object": group.object, "path": group.path, "message": message, "help": help} if {
 	some group in ensembles.found
 	is_number(group.voters)
 	group.voters > 0
@@ -18,9 +18,12 @@ findings contains {"object": group.object, "path": group.path, "message": messag
 		"%v voters survive no more failures than %v: quorum needs %v of them",
 		[group.voters, group.voters - 1, (group.voters / 2) + 1],
 	)
+
+	# One fewer would do as well, but a scale-down has hazards of its own.
+	help := sprintf("run %v voters, which survive one failure more", [group.voters + 1])
 }
 
 undecided contains {"object": group.object, "fact": fact} if {
 	some group in ensembles.found
-	some fact in values.variables(group.voters)
+	some fact in values.variables_of(group.object, [group.voters])
 }

@@ -1,31 +1,34 @@
 # METADATA
 # title: A deletion would now take the data with it
 # description: >-
-#   Deleting the StatefulSet would delete its claims and their volumes,
+#   Deleting the StatefulSet or the operator's resource would delete its claims and their volumes,
 #   or this change turns a retaining policy into a deleting one.
 # custom:
 #   level: error
 #   baseline: true
-#   needs: [apps/StatefulSet, /PersistentVolume]
-#   help: set whenDeleted to Retain, or keep the claims on a class with reclaimPolicy Retain
+#   help: set the policy to retain, or keep the claims on a class with reclaimPolicy Retain
 package ensemble.rules["reclaim-data-loss"]
 
 import data.ensemble.lib.changes
-import data.ensemble.lib.claims
 import data.ensemble.lib.deletion
+import data.ensemble.lib.storage
 import data.ensemble.lib.values
 
-findings contains object.union(finding, _verdict(item, reason)) if {
-	some item in input.kinds["apps/StatefulSet"]
-	item.spec.persistentVolumeClaimRetentionPolicy.whenDeleted == "Delete"
-	item.ensemble.origin == "overlay"
-	reason := min(deletion.reasons("now", claims.of(item)))
-	finding := {"object": item, "path": ["spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted"]}
+findings contains object.union(finding, _verdict(item, policy, stores, loss)) if {
+	some item in _settable
+	some policy in {deletion.policy(store) | some store in _stores(item)}
+	policy.effect == "Delete"
+	stores := [store | some store in _stores(item); deletion.policy(store) == policy]
+	loss := _loss(stores)
+	finding := {
+		"object": item, "path": policy.path,
+		"help": sprintf("set %s to %v, or waive this if the data may go", [values.dotted(policy.path), policy.keep]),
+	}
 }
 
 findings contains finding if {
 	some edit in changes.edits
-	[edit.after.ensemble.group, edit.after.kind] == ["", "PersistentVolume"]
+	values.kind(edit.after) == "/PersistentVolume"
 	deletion.volume_policy(edit.before) == "Retain"
 	policy := deletion.volume_policy(edit.after)
 	policy in {"Delete", "Recycle"}
@@ -37,23 +40,44 @@ findings contains finding if {
 }
 
 undecided contains {"object": item, "fact": fact} if {
-	some item in input.kinds["apps/StatefulSet"]
-	some fact in values.variables(item.spec.persistentVolumeClaimRetentionPolicy.whenDeleted)
-	item.ensemble.origin == "overlay"
+	some item in _settable
+	some fact in values.variables_of(item, [deletion.policy(store).effect | some store in _stores(item)])
 }
 
 undecided contains {"object": item, "fact": fact} if {
 	some item in input.kinds["/PersistentVolume"]
-	some fact in values.variables(item.spec.persistentVolumeReclaimPolicy)
+	some fact in deletion.variables(item)
 	item.ensemble.origin == "overlay"
 }
 
-_verdict(item, reason) := {
+_settable := [item |
+	some kind in storage.kinds
+	some item in input.kinds[kind]
+	item.ensemble.origin == "overlay"
+	not _plainly_retains(item)
+]
+
+# This spares most StatefulSets the rest.
+_plainly_retains(item) if {
+	item.kind == "StatefulSet"
+	deletion.when_deleted(item) == "Retain"
+}
+
+# Delete on a ZooKeeper ensemble is the remedy for reclaim-stale-member.
+_stores(item) := [store | some store in deletion.stores(item); not store.zookeeper]
+
+_loss(stores) := held if {
+	held := stores[0].held
+} else := sprintf("its claims and their data: %s", [min(deletion.reasons("now", stores))])
+
+# Where deleting is the operator's default, only a turn towards it is worth a word.
+_verdict(item, policy, stores, loss) := {
 	"change": true,
-	"message": sprintf("from now on, deleting this StatefulSet deletes its claims and their data: %s", [reason]),
+	"message": sprintf("from now on, deleting this %s deletes %s", [item.kind, loss]),
 } if {
-	deletion.when_deleted(changes.deployed[item.ensemble.ref]) == "Retain"
-} else := {
-	"level": "warning",
-	"message": sprintf("deleting this StatefulSet would delete its claims and their data: %s", [reason]),
+	some old in _stores(changes.deployed[item.ensemble.ref])
+	old.name in {store.name | some store in stores}
+	deletion.policy(old).effect == "Retain"
+} else := {"level": "warning", "message": sprintf("deleting this %s would delete %s", [item.kind, loss])} if {
+	policy.chosen
 }

@@ -16,6 +16,30 @@ _delete := {"whenDeleted": "Delete"}
 
 _volume(policy) := _object("v1", "PersistentVolume", "disk", {"persistentVolumeReclaimPolicy": policy})
 
+_prometheus(retention) := _object(
+	"monitoring.coreos.com/v1", "Prometheus", "main",
+	{"storage": {"volumeClaimTemplate": {}}, "persistentVolumeClaimRetentionPolicy": retention},
+)
+
+_pool(deletions) := _object("kafka.strimzi.io/v1", "KafkaNodePool", "brokers", {"storage": {"volumes": disks}}) if {
+	disks := [{"id": id, "type": "persistent-claim", "deleteClaim": deleted} | some id, deleted in deletions]
+}
+
+_elastic(policy) := _object(
+	"elasticsearch.k8s.elastic.co/v1", "Elasticsearch", "logs",
+	{"volumeClaimDeletePolicy": policy, "nodeSets": [{"name": "hot"}]},
+)
+
+_file_system(preserved) := _object(
+	"ceph.rook.io/v1", "CephFilesystem", "files",
+	{"preserveFilesystemOnDelete": preserved, "dataPools": [{}]},
+)
+
+_solr(policy) := _object("solr.apache.org/v1beta1", "SolrCloud", "search", {
+	"dataStorage": {"persistent": {"reclaimPolicy": policy}},
+	"zookeeperRef": {"provided": {"persistence": {"reclaimPolicy": policy}}},
+})
+
 _given(previous, after) := ensemble.input({
 	"cluster": {"distro": "kubernetes"}, "previous": previous, "objects": [after],
 	"context": [{
@@ -35,10 +59,17 @@ test_levels[name] if {
 		"volume turned from the default": [[_volume(null)], _volume("Delete"), ["error"]],
 		"volume recycled": [[_volume("Retain")], _volume("Recycle"), ["error"]],
 		"volume made safe": [[_volume("Delete")], _volume("Retain"), []],
+		"Prometheus turned": [[_prometheus({})], _prometheus(_delete), ["error"]],
+		"new Prometheus": [[], _prometheus(_delete), ["warning"]],
+		"one disk of a pool turned": [[_pool([true, false])], _pool([true, true]), ["error", "warning"]],
+		"ECK's default": [[], _elastic(null), []],
+		"ECK back to its default": [[_elastic("DeleteOnScaledownOnly")], _elastic(null), ["error"]],
+		"Rook no longer preserves": [[_file_system(true)], _file_system(null), ["error"]],
+		"Solr turned": [[_solr("Retain")], _solr("Delete"), ["error"]],
 		"new volume": [[], _volume("Delete"), []],
 	}
 	got := rule.findings with input as _given(previous, after)
-	[object.get(finding, "level", "error") | some finding in got] == want
+	sort([object.get(finding, "level", "error") | some finding in got]) == want
 	[finding | some finding in got; finding.change] == [finding | some finding in got; not finding.level]
 }
 

@@ -16,13 +16,13 @@ import data.ensemble.lib.values
 
 findings contains object.union({"object": unit.object, "path": unit.fields.reclaim.path}, _verdict(unit)) if {
 	some unit in _retaining
-	not values.unknown(unit.fields.reclaim.value)
+	not values.hides(unit.object, unit.fields.reclaim.value)
 }
 
 undecided contains {"object": unit.object, "fact": fact} if {
 	some unit in _retaining
 	some field in ["reclaim", "replicas"]
-	some fact in values.variables(unit.fields[field].value)
+	some fact in values.variables_of(unit.object, [unit.fields[field].value])
 }
 
 # An operator with no reclaim setting writes the server list itself, and has no such fault.

@@ -4,7 +4,7 @@
 # custom:
 #   level: warning
 #   needs: [shared]
-#   help: keep the object in one overlay, or make the definitions equal
+#   help: make the definitions equal; to keep only one, first sync prune protection on both
 package ensemble.rules["shared-object"]
 
 import data.ensemble.lib.values
@@ -28,7 +28,7 @@ undecided contains {"object": item, "fact": fact} if {
 }
 
 # Each definition, with the first overlay that disagrees and where.
-_conflicts := [[item, rival.overlay, _differences(own.content, rival.content, item.ensemble.key)] |
+_conflicts := [[item, rival.overlay, _differences(own, rival, item.ensemble.key)] |
 	some group in input.shared
 	definitions := [{"overlay": member.ensemble.overlay, "content": _content(member)} | some member in group]
 	count({definition.content | some definition in definitions}) > 1
@@ -58,13 +58,13 @@ _content(item) := json.remove(item, ["ensemble", "metadata/namespace"])
 
 # The deepest places where the two differ, each with the variables that could make
 # them agree after all, or, in the key, make them two objects.
-_differences(content, other, key) := {[path, variables] |
-	some [one, two] in [[content, other], [other, content]]
+_differences(own, other, key) := {[path, variables] |
+	some [one, two] in [[own.content, other.content], [other.content, own.content]]
 	walk(one, [path, value])
 	_leaf(value)
 	rival := object.get(two, path, null)
 	rival != value
-	variables := [name | some text in [key, value, rival]; some name in values.variables(text)]
+	variables := sort(values.variables_of(one, [key, value]) | values.variables_of(two, [key, rival]))
 }
 
 # A Secret's value is masked by a map that no manifest holds.

@@ -74,3 +74,47 @@ test_undecided_when_the_classes_are_unknown if {
 	got := rule.undecided with input as given
 	{entry.fact | some entry in got} == {"context"}
 }
+
+_levels(given) := {object.get(finding, "level", "error") | some finding in got} if {
+	got := rule.findings with input as given
+}
+
+test_custom_resources[name] if {
+	whole := {"resources": {"requests": {"storage": "1Gi"}}}
+	some name, [version, kind, spec, want] in {
+		"Zalando, empty": ["acid.zalan.do/v1", "postgresql", {"volume": {"storageClass": ""}}, {"error"}],
+		"CloudNativePG": ["postgresql.cnpg.io/v1", "Cluster", {"storage": {"storageClass": "gone"}}, {"error"}],
+		"CloudNativePG, served": ["postgresql.cnpg.io/v1", "Cluster", {"storage": {"pvcTemplate": _fast}}, set()],
+		"by shape": ["example.com/v1", "Ledger", {"claim": object.union(whole, _gone)}, {"warning"}],
+		"by shape, no default": ["example.com/v1", "Ledger", {"claim": whole}, {"warning"}],
+		"by shape, served": ["example.com/v1", "Ledger", {"claim": object.union(whole, _fast)}, set()],
+		"shorthand with no class": ["example.com/v1", "Ledger", {"storage": {"size": "1Gi"}}, set()],
+	}
+	_levels(_given([_object(version, kind, "db", spec)])) == want
+}
+
+test_class_removed[name] if {
+	class := {"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": "gone"}}
+	protected := object.union(class, {"metadata": {"annotations": {"argocd.argoproj.io/sync-options": "Prune=false"}}})
+	some name, [previous, objects, context, want] in {
+		"new claim": [[class], [_claim(_gone)], [], {"error"}],
+		"though the context lists it": [[class], [_claim(_gone)], [class], {"error"}],
+		"bound claim": [[class, _claim(_gone)], [_claim(_gone)], [], {"warning"}],
+		"set that grows": [[class, _set(1)], [_set(2)], [], {"error"}],
+		"protected": [[protected], [_claim(_gone)], [], set()],
+		"moved": [[class], [_claim(_gone), object.union(class, {"ensemble": {"overlay": "other"}})], [], set()],
+	}
+	given := {"cluster": {"distro": "kubernetes"}, "previous": previous, "objects": objects, "context": context}
+	_levels(ensemble.input(given)) == want
+}
+
+test_a_variable_is_text_where_flux_does_not_substitute[name] if {
+	some name, [controller, place, want] in {
+		"annotation": ["flux", "annotations", {"error"}],
+		"label": ["", "labels", {"error"}],
+		"a plugin may": ["argocd", "annotations", set()],
+	}
+	opted_out := {"metadata": {place: {"kustomize.toolkit.fluxcd.io/substitute": "disabled"}}}
+	claim := object.union(_claim({"storageClassName": "${CLASS}"}), opted_out)
+	_levels(ensemble.input({"cluster": {"distro": "minikube", "controller": controller}, "objects": [claim]})) == want
+}

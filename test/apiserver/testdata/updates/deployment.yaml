@@ -17,6 +17,11 @@ pairs:
   expression values empty:
     - {spec.selector.matchExpressions: [{key: tier, operator: Exists}]}
     - {spec.selector.matchExpressions: [{key: tier, operator: Exists, values: []}]}
-# No field is fixed here: the rollingUpdate that the server filled in stays, and clashes with the new type.
-limits:
   rolling update left behind: [{}, {spec.strategy.type: Recreate}]
+  rolling update named and left behind: [{spec.strategy.type: RollingUpdate}, {spec.strategy.type: Recreate}]
+  rolling update empty: [{spec.strategy.rollingUpdate: {}}, {spec.strategy.type: Recreate}]
+  rolling update half written: [{spec.strategy.rollingUpdate.maxSurge: 1}, {spec.strategy.type: Recreate}]
+  rolling update written first:
+    - {spec.strategy.rollingUpdate: {maxSurge: 25%, maxUnavailable: 25%}}
+    - {spec.strategy.type: Recreate}
+  recreate dropped: [{spec.strategy.type: Recreate}, {}]

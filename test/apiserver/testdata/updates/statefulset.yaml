@@ -52,7 +52,7 @@ pairs:
   ordinals: [{}, {spec.ordinals.start: 1}]
   revision history: [{}, {spec.revisionHistoryLimit: 3}]
   claim retention: [{}, {spec.persistentVolumeClaimRetentionPolicy.whenScaled: Delete}]
-# No field is fixed here: the rollingUpdate that the server filled in stays, and clashes with the new type.
-limits:
+  rolling update named: [{spec.updateStrategy.type: RollingUpdate}, {spec.updateStrategy.type: OnDelete}]
+  rolling update written first: [{spec.updateStrategy.rollingUpdate.partition: 0}, {spec.updateStrategy.type: OnDelete}]
   rolling update left behind: [{}, {spec.updateStrategy.type: OnDelete}]
   rolling update written as null: [{}, {spec.updateStrategy: {type: OnDelete, rollingUpdate: null}}]
