@@ -11,6 +11,7 @@ import (
 // declaredFacts says where the facts that are keys of a cluster come from.
 var declaredFacts = map[string]string{
 	"context":      "the cluster's existing objects (context in ensemble.yaml)",
+	"holdsData":    "to know whether the kind holds data (holdsData in ensemble.yaml)",
 	"nodes":        "nodes in ensemble.yaml",
 	"computeZones": "computeZones in ensemble.yaml",
 	"volumeZones":  "volumeZones in ensemble.yaml",

@@ -90,6 +90,16 @@ undecided contains {"object": item, "fact": "namespace"} if {
 	_may_be_inside(sprintf("?%s", [item.ensemble.overlay]))
 }
 
+# What was made outside Git goes too.
+undecided contains {"object": item, "fact": "context"} if {
+	some item in _pruned
+	values.kind(item) in {"/Namespace", "apiextensions.k8s.io/CustomResourceDefinition"}
+	not _removal(item)
+	not item.metadata.name in _listed_namespaces
+}
+
+_listed_namespaces := {item.ensemble.namespace | some item in input.context; item.kind == "PersistentVolumeClaim"}
+
 # An operator that runs pods may make claims that its resource does not show.
 undecided contains {"object": item, "fact": "holdsData"} if {
 	some item in _pruned

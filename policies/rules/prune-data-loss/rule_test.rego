@@ -333,9 +333,15 @@ test_undecided[name] if {
 		"pods of an unknown operator": [[_object("example.com/v1", "Ledger", "sales", pods)], [], {"holdsData"}],
 		"an operator's setting": [[_pool(_disk(0, "${GONE}"))], [], {"${GONE}"}],
 		"a count": [[_set(3, scaled)], [_set("${N}", scaled)], {"${N}"}],
-		"what is in a namespace": [[_namespace, unplaced], [unplaced], {"namespace"}],
+		"what is in a namespace": [[_namespace, unplaced], [unplaced], {"context", "namespace"}],
+		"what others put in a namespace": [[_namespace], [], {"context"}],
+		"objects of a definition": [[_definition], [], {"context"}],
 	}
 	_facts(previous, objects) == want
+}
+
+test_a_namespace_whose_claims_are_listed_is_decided if {
+	rule.undecided == set() with input as _given({}, [_namespace], [], [_kept])
 }
 
 test_namespace_in_use[name] if {
