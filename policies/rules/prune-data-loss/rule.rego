@@ -98,8 +98,6 @@ undecided contains {"object": item, "fact": "context"} if {
 	not item.metadata.name in _listed_namespaces
 }
 
-_listed_namespaces := {item.ensemble.namespace | some item in input.context; item.kind == "PersistentVolumeClaim"}
-
 # An operator that runs pods may make claims that its resource does not show.
 undecided contains {"object": item, "fact": "holdsData"} if {
 	some item in _pruned
@@ -107,6 +105,8 @@ undecided contains {"object": item, "fact": "holdsData"} if {
 	pod_shapes.paths(item) != []
 	claims.embedded(item) == []
 }
+
+_listed_namespaces := {item.ensemble.namespace | some item in input.context; item.kind == "PersistentVolumeClaim"}
 
 _may_be_inside(namespace) if contents.holders("before", namespace) != set()
 
