@@ -13,7 +13,7 @@ import (
 var standardDraft = lazyregexp.New(`^https?://json-schema\.org/(draft-0[467]/|draft/(2019-09|2020-12)/)?schema#?$`)
 
 // SchemaRefersOutside reports whether validating the values could make Helm open
-// a URL or a file outside the chart.
+// a URL or a file outside the chart, which no allow-list would see.
 func (c Chart) SchemaRefersOutside() bool { return c.schemaRefersOutside(0) }
 
 func (c Chart) schemaRefersOutside(depth int) bool {

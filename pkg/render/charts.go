@@ -20,6 +20,7 @@ import (
 // (api/internal/builtins/HelmChartInflationGenerator.go, Generate).
 func (w *walker) addCharts(l *layer) error {
 	for _, chart := range kustomization.Charts(&l.spec) {
+		// A chart inherits the nearest namespace (kubernetes-sigs/kustomize#6031).
 		for above := l; above != nil; above = above.parent {
 			chart.Namespace = cmp.Or(chart.Namespace, above.spec.Namespace)
 		}

@@ -5,6 +5,7 @@ package render
 import (
 	"crypto/sha256"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -16,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/fetch/fetchtest"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
@@ -197,5 +199,14 @@ func TestHelmErrors(t *testing.T) {
 			keepsNoScratch(t)
 			files{top: test.kustomization}.withChart(test.changed).fails(t, Options{Helm: true}, want)
 		})
+	}
+}
+
+func TestFailedPullIsAFailedFetch(t *testing.T) {
+	repo := "oci" + strings.TrimPrefix(fetchtest.Serve(t, nil).URL, "http") + "/acme" // it is no registry
+	f := files{top: "helmCharts: [{name: web, version: 1.0.0, repo: '" + repo + "'}]"}
+	_, err := Build(t.Context(), f.fs(), "app", Options{Helm: true, Remote: []string{repo}})
+	if failed, ok := errors.AsType[*fetch.Error](err); !ok || failed.URL != repo+"/web" {
+		t.Errorf("got %v", err)
 	}
 }

@@ -154,7 +154,7 @@ func (w *walker) addDirectory(at site, base *layer) (string, error) {
 			return origin
 		}})
 		base.tree, dir, within = newTree(files, top, fetch.Display(repo.URL), repo.Ref), ".", repo.dir
-	} else if slices.ContainsFunc(strings.Split(ref, "/"), func(part string) bool { return part != ".." && strings.Contains(part, "..") }) {
+	} else if hasTwoDotsInAName(ref) {
 		return "", at.errorf("Kustomize refuses %s, since a name in it holds two dots; check the indentation, or rename the directory", displayRef(ref))
 	}
 	found, err := base.tree.find(dir, within)
@@ -171,4 +171,9 @@ func (w *walker) addDirectory(at site, base *layer) (string, error) {
 		ref = from.referenceTo(path.Join(base.tree.mount, found.written))
 	}
 	return ref, w.addBase(at, base, found.written)
+}
+
+// hasTwoDotsInAName mirrors hasAmbiguousPathSegment in api/internal/loader/fileloader.go.
+func hasTwoDotsInAName(ref string) bool {
+	return slices.ContainsFunc(strings.Split(ref, "/"), func(name string) bool { return name != ".." && strings.Contains(name, "..") })
 }

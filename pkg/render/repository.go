@@ -24,7 +24,7 @@ func parseRepository(ref string) (repository, bool) {
 	if !strings.ContainsAny(ref, ":@") && !strings.Contains(strings.ToLower(ref), "github.com") {
 		return repository{}, false
 	}
-	// Kustomize drops this prefix too, but logs a warning.
+	// Kustomize drops this prefix too, but logs a warning (repospec.go, ignoreForcedGitProtocol).
 	for strings.HasPrefix(strings.ToLower(ref), "git::") {
 		ref = ref[len("git::"):]
 	}
