@@ -14,7 +14,6 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/pkg/helm"
-	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
 // Each of these completes a sentence that starts with a path.
@@ -119,9 +118,6 @@ func unreadable(err error) error {
 		return errGitDir
 	case errors.Is(err, source.ErrLinkLoop):
 		return errLinkLoop
-	}
-	if fault, ok := errors.AsType[*manifest.Error](err); ok {
-		return errors.New("is " + fault.Cause) // larger than the limit
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return unreadable(pathErr.Err)

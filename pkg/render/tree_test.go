@@ -130,7 +130,7 @@ func TestLimits(t *testing.T) {
 		"cycle":        {files{top: "resources: [../b]", "b/kustomization.yaml": "resources: [../app]"}, "b/kustomization.yaml:1: cycle of bases: app includes itself"},
 		"base above":   {files{top: "resources: [..]", "kustomization.yaml": "resources: []"}, top + ":1: cycle of bases, as Kustomize sees it"},
 		"diamonds":     {diamonds, "limit of 2000 kustomizations"},
-		"large file":   {files{top: "configMapGenerator: [{name: a, files: [a]}]", "app/a": strings.Repeat("x", manifest.MaxFileSize+1)}, "a is larger than the limit of 32 MiB"},
+		"large file":   {files{top: "configMapGenerator: [{name: a, files: [a]}]", "app/a": strings.Repeat("x", manifest.MaxFileSize+1)}, "app/a: larger than the limit of 32 MiB"},
 		"large build":  {files{top: "configMapGenerator: [{name: a, files: [" + strings.Repeat("a,", 300) + "]}]", "app/a": strings.Repeat("x", 1<<20)}, "limit of 256 MiB"},
 		"many objects": {files{top: "resources: [a, a]", "app/a": strings.Repeat(widget("[]")+"---\n", manifest.MaxObjects/2+1)}, "limit of 20000 objects"},
 	} {
