@@ -1,6 +1,8 @@
 package policies_test
 
 import (
+	"bytes"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -48,6 +50,25 @@ func TestSnapshotKeepsWhatRulesRead(t *testing.T) {
 	}
 	if t.Logf("compared %d inputs", compared); compared == 0 {
 		t.Error("no case has an object that a snapshot would cut down")
+	}
+}
+
+// TestSnapshotKeepsWhatRegoTestsNeed runs the Rego tests that have a context again, with
+// that cut down as in a snapshot. If only this run fails, add the field to internal/facts/kinds.go.
+func TestSnapshotKeepsWhatRegoTestsNeed(t *testing.T) {
+	t.Parallel()
+	for _, file := range append(glob(t, "rules/*/*_test.rego"), glob(t, "lib/*_test.rego")...) {
+		if !bytes.Contains(readFile(t, file), []byte(`"context":`)) {
+			continue
+		}
+		t.Run(file, func(t *testing.T) {
+			library, files := libraryOf(t), []string{file}
+			if dir := filepath.Dir(file); dir != "lib" {
+				library, files = libraryOf(t, filepath.Base(dir)), glob(t, dir+"/*_test.rego")
+			}
+			library.TestContext = asSaved
+			runRego(t, library, files...)
+		})
 	}
 }
 

@@ -57,8 +57,11 @@ var Kinds = []Kind{
 		Name: classKind,
 		// Of several default classes, the newest counts.
 		fields: `metadata.creationTimestamp provisioner reclaimPolicy volumeBindingMode allowVolumeExpansion allowedTopologies
-			parameters.availability parameters.type`,
-		annotations: []string{"storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class"},
+			parameters.availability parameters.type parameters.onDelete parameters.archiveOnDelete parameters.bucketName`,
+		annotations: []string{
+			"storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class",
+			"storageclass.kubevirt.io/is-default-virt-class",
+		},
 	},
 	{Name: "storage.k8s.io/VolumeAttributesClass", fields: "driverName"},
 	{Name: "snapshot.storage.k8s.io/VolumeSnapshotClass", fields: "driver deletionPolicy"},

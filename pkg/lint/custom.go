@@ -108,7 +108,7 @@ func (l *Library) checkPackage(declared *ast.Package) error {
 
 func customCompiler() *ast.Compiler {
 	allowed := *capabilities()
-	allowed.Builtins = append(slices.Clone(allowed.Builtins), inputBuiltin().Decl)
+	allowed.Builtins = append(slices.Clone(allowed.Builtins), inputBuiltin(nil).Decl)
 	return ast.NewCompiler().WithCapabilities(&allowed)
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/policies"
 )
 
@@ -25,6 +26,9 @@ const (
 // A Library is a set of built-in rules with the Rego that they share, laid out
 // like package policies. It parses a file only when a rule needs it.
 type Library struct {
+	// TestContext, if set, edits the context that a Rego test passes to ensemble.input.
+	TestContext func([]manifest.Object) []manifest.Object
+
 	fsys        fs.FS
 	rules       []*rule // sorted by ID
 	libs        []string

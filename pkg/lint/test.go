@@ -84,7 +84,7 @@ func (l *Library) runTests(ctx context.Context, custom []Module, strict bool) ([
 		SetModules(modules).
 		SetStore(store).
 		SetTimeout(MaxPolicyTime).
-		AddCustomBuiltins([]*tester.Builtin{inputBuiltin()}).
+		AddCustomBuiltins([]*tester.Builtin{inputBuiltin(l.TestContext)}).
 		RaiseBuiltinErrors(strict).
 		CapturePrintOutput(true).
 		RunTests(ctx, transaction)

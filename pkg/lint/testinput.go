@@ -17,13 +17,13 @@ import (
 )
 
 // inputBuiltin is ensemble.input, which exists only in tests.
-func inputBuiltin() *tester.Builtin {
+func inputBuiltin(editContext func([]manifest.Object) []manifest.Object) *tester.Builtin {
 	const name = "ensemble.input"
 	signature := types.NewFunction(types.Args(types.A), types.A)
 	return &tester.Builtin{
 		Decl: &ast.Builtin{Name: name, Decl: signature},
 		Func: rego.Function1(&rego.Function{Name: name, Decl: signature}, func(_ rego.BuiltinContext, arg *ast.Term) (*ast.Term, error) {
-			value, err := testInput(arg)
+			value, err := testInput(arg, editContext)
 			if err != nil {
 				// Otherwise the call would be undefined, and `not deny` would pass.
 				return nil, rego.NewHaltError(err)
@@ -45,7 +45,7 @@ type given struct {
 }
 
 // testInput makes a real input of plain objects.
-func testInput(argument *ast.Term) (*ast.Term, error) {
+func testInput(argument *ast.Term, editContext func([]manifest.Object) []manifest.Object) (*ast.Term, error) {
 	plain, err := ast.JSON(argument.Value)
 	if err != nil {
 		return nil, err
@@ -77,6 +77,9 @@ func testInput(argument *ast.Term) (*ast.Term, error) {
 	}
 	for _, overlay := range context {
 		in.Context = append(in.Context, overlay.Objects...)
+	}
+	if editContext != nil {
+		in.Context = editContext(in.Context)
 	}
 	return newSubjects(inventory.New(in), true).document()
 }
