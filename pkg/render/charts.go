@@ -1,10 +1,14 @@
 package render
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -82,10 +86,29 @@ func (w *walker) inflate(l *layer, at site, chart kustomization.Chart) ([]byte, 
 	if failed, ok := errors.AsType[*helm.Error](err); ok {
 		return nil, fmt.Errorf("%w: %s; correct the chart or its values", failed, redact(failed.Cause, w.inputs.all))
 	}
+	if name, err := unsmudgedIn(output.YAML, files); err != nil {
+		return nil, at.errorf("%s of chart %s %v", name, chart.Name, err)
+	}
 	if output.SchemaSkipped {
 		w.notes.add(at, "the values of chart "+chart.Name+" are not validated: its schema refers to files that Helm would fetch")
 	}
 	return output.YAML, err
+}
+
+// unsmudgedIn finds a chart's file that is Git's stand-in for its content, and
+// that a template copied. One that no template reads, such as an icon, does no harm.
+func unsmudgedIn(output []byte, files helm.Chart) (name string, err error) {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if err := manifest.CheckSmudged(files[name]); err != nil {
+			_, oid, isPointer := strings.Cut(string(files[name]), "oid ")
+			oid, _, _ = strings.Cut(oid, "\n")
+			encoded := base64.StdEncoding.AppendEncode(nil, files[name])
+			if !isPointer || bytes.Contains(output, []byte(oid)) || bytes.Contains(output, encoded) {
+				return name, err
+			}
+		}
+	}
+	return "", nil
 }
 
 // loadChart reads the chart where Kustomize looks for it, or else pulls it.

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"encoding/base64"
 	"strings"
 	"testing"
 
@@ -86,5 +87,18 @@ func TestPluginRefusalWarnsOfDecryptedOutput(t *testing.T) {
 	}.fs(), "app", Options{})
 	if err == nil || !strings.Contains(err.Error(), "never commit its output") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestChartMayHoldAPointerThatNoTemplateReads(t *testing.T) {
+	pointer := "version https://git-lfs.github.com/spec/v1\noid sha256:0123\nsize 12\n"
+	for output, refused := range map[string]bool{
+		"a: b": false,
+		"a: |\n  " + strings.ReplaceAll(pointer, "\n", "\n  "):     true,
+		"a: " + base64.StdEncoding.EncodeToString([]byte(pointer)): true,
+	} {
+		if _, err := unsmudgedIn([]byte(output), map[string][]byte{"icon.png": []byte(pointer)}); (err != nil) != refused {
+			t.Errorf("%q: got %v", output, err)
+		}
 	}
 }
