@@ -83,3 +83,16 @@ func TestValueCopiedOutOfALocalSecretIsNeverPublished(t *testing.T) {
 	sources("ConfigMap", "data")
 	p.expect(0, "render")
 }
+
+func TestOutputUnderAFilterIsRefused(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, settings(0, 1, "public"))
+	p.write(".gitattributes", "*configmap* filter=git-crypt\n")
+	p.commit()
+	if got := p.expect(2, "render"); !strings.Contains(got.Stderr, "`* -filter` into rendered/.gitattributes") {
+		t.Errorf("got %q", got.Stderr)
+	}
+	p.write("rendered/.gitattributes", "* -filter\n")
+	p.expect(0, "render")
+	p.expect(0, "render", "--check")
+}

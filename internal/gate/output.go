@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/ensemblectl/ensemblectl/internal/gitfs"
 	"github.com/ensemblectl/ensemblectl/internal/hosts"
 	"github.com/ensemblectl/ensemblectl/internal/report"
 	"github.com/ensemblectl/ensemblectl/internal/source"
@@ -218,6 +219,10 @@ func (r *run) checkDeployable(ctx context.Context, wants []tree.Want) error {
 		for _, file := range want.Files {
 			files[source.Join(want.Dir, file.Name)] = true
 		}
+	}
+	filters, err := r.filters(ctx, slices.Collect(maps.Keys(files)))
+	if err := cmp.Or(err, gitfs.RefuseFiltered(filters, r.config.Output)); err != nil {
+		return err
 	}
 	ignored, err := r.ignored(ctx, files)
 	if len(ignored) > 0 {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -30,6 +32,17 @@ func (r *Repo) Filters(ctx context.Context, paths []string) (map[string]string, 
 		}
 	}
 	return filters, err
+}
+
+// RefuseFiltered takes the [Repo.Filters] of files that are to be written under a
+// directory. A controller and the baseline read what Git stores, which would not be them.
+func RefuseFiltered(filters map[string]string, dir string) error {
+	if len(filters) == 0 {
+		return nil
+	}
+	first := slices.Min(slices.Collect(maps.Keys(filters)))
+	return fmt.Errorf("%s: Git would store this file through the filter %s, so a controller could not read it; "+
+		"write the line `* -filter` into %s/.gitattributes", first, filters[first], dir)
 }
 
 // smudgeOnRead makes the index give a filtered file as a checkout would have it.
