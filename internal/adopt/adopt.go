@@ -17,6 +17,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/facts"
 	"github.com/ensemblectl/ensemblectl/internal/gitfs"
+	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
@@ -78,11 +79,19 @@ func Init(ctx context.Context, opts Options) (*Result, error) {
 	}
 	defer root.Close()
 
-	if err := result.plan(ctx, root, inGit, opts); err != nil {
+	allowed := config.Default()
+	allowed.Remote, allowed.Helm = opts.Allow.Remote, opts.Allow.Helm
+	p, err := project.Open(ctx, project.Root{Dir: result.Root, GitTop: top, Working: opts.Dir}, project.Options{Defaults: allowed, NoCache: true})
+	if err != nil {
+		return result, err
+	}
+	defer p.Close()
+
+	if err := result.plan(ctx, p, root.FS(), opts); err != nil {
 		return result, err
 	}
 	if inGit {
-		if result.Branch, err = gitfs.DefaultBranch(ctx, gitfs.Open(top)); err != nil {
+		if result.Branch, err = gitfs.DefaultBranch(ctx, p.Repo); err != nil {
 			return result, err
 		}
 		result.Notes = append(result.Notes, branchNote(result.Branch))
@@ -106,12 +115,11 @@ func alreadyExists(name string) error {
 	return fmt.Errorf("%s: already exists, and init never overwrites; edit it, or move it away to start again", name)
 }
 
-func (r *Result) plan(ctx context.Context, root *os.Root, inGit bool, opts Options) error {
-	s, err := newSurvey(ctx, root, inGit, opts.Allow)
+func (r *Result) plan(ctx context.Context, p *project.Project, files fs.FS, opts Options) error {
+	s, err := newSurvey(ctx, p, files)
 	if err != nil {
 		return err
 	}
-	defer s.close()
 
 	roots, others := s.roots()
 	groups := s.group(s.buildAll(ctx, roots))

@@ -4,20 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/ensemblectl/ensemblectl/internal/gitfs"
 	"github.com/ensemblectl/ensemblectl/internal/hosts"
+	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/source"
-	"github.com/ensemblectl/ensemblectl/internal/tree"
-	"github.com/ensemblectl/ensemblectl/internal/worker"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
-	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
 // A survey is a layout, and what its overlays build.
@@ -26,8 +23,7 @@ type survey struct {
 
 	store   source.Store
 	workers int
-	render  func(dir string) (*worker.Built, error)
-	close   func()
+	render  func(dir string) (*project.Build, error)
 
 	mu     sync.Mutex
 	built  map[string]build
@@ -41,32 +37,14 @@ type build struct {
 	pointers []hosts.Pointer
 }
 
-func newSurvey(ctx context.Context, root *os.Root, inGit bool, allow render.Options) (*survey, error) {
-	ignored := func([]string) (map[string]string, error) { return map[string]string{}, nil }
-	if inGit {
-		repo := gitfs.Open(root.Name())
-		tracked, err := repo.Tracked(ctx)
-		if err != nil {
-			return nil, err
-		}
-		ignored = func(files []string) (map[string]string, error) {
-			return repo.Ignored(ctx, slices.DeleteFunc(slices.Clone(files), func(file string) bool { return tracked[file] }))
-		}
-	}
-	l, err := scan(root.FS(), ignored)
+func newSurvey(ctx context.Context, p *project.Project, files fs.FS) (*survey, error) {
+	l, err := scan(files, func(names []string) (map[string]string, error) { return p.Ignored(ctx, names) })
 	if err != nil {
 		return nil, err
 	}
-	spec := source.Spec{Root: root.Name(), Git: inGit}
-	store, release, err := source.Open(ctx, spec)
-	if err != nil {
-		return nil, err
-	}
-	pool := worker.NewPool(spec)
 	return &survey{
-		layout: l, store: store, workers: pool.Size(),
-		render: func(dir string) (*worker.Built, error) { return pool.Build(ctx, dir, allow) },
-		close:  func() { pool.Close(); release() },
+		layout: l, store: p.Today.Files.Store, workers: p.Workers.Size(),
+		render: func(dir string) (*project.Build, error) { return p.Today.Build(ctx, dir) },
 		built:  map[string]build{}, failed: map[string]Omission{},
 	}, nil
 }
@@ -97,14 +75,18 @@ func (s *survey) build(dir string) bool {
 	if err == nil {
 		err = s.checkWritable(built)
 	}
+	var objects []manifest.Object
+	if err == nil {
+		objects, err = built.Content.Objects()
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err != nil {
 		s.failed[dir] = explain(dir, err)
 		return false
 	}
-	b := build{pointers: hosts.Pointers(built.Objects)}
-	for _, object := range built.Objects {
+	b := build{pointers: hosts.Pointers(objects)}
+	for _, object := range objects {
 		b.ids = append(b.ids, object.ID)
 	}
 	s.built[dir] = b
@@ -112,8 +94,8 @@ func (s *survey) build(dir string) bool {
 }
 
 // checkWritable refuses a build that render would refuse to write.
-func (s *survey) checkWritable(built *worker.Built) error {
-	rules, err := s.ignored(source.FilesRead(built.Facts))
+func (s *survey) checkWritable(built *project.Build) error {
+	rules, err := s.ignored(built.FilesRead())
 	if err != nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -124,6 +106,5 @@ func (s *survey) checkWritable(built *worker.Built) error {
 		file := slices.Min(slices.Collect(maps.Keys(rules)))
 		return fmt.Errorf("reads %s, which Git ignores by %s, so its output is never written", file, rules[file])
 	}
-	_, err = tree.Files(built.Objects)
-	return err
+	return nil
 }

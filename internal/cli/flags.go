@@ -10,6 +10,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/gate"
+	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
@@ -42,7 +43,7 @@ func completeDirectories(*cobra.Command, []string, string) ([]string, cobra.Shel
 
 // clusterNames serves completion, which has no way to show an error.
 func (a *app) clusterNames() []string {
-	root, err := gate.FindRoot(gate.Options{Dir: a.dir})
+	root, err := project.FindRoot(project.Start{Dir: a.dir})
 	if err != nil {
 		return nil
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/adopt"
 	"github.com/ensemblectl/ensemblectl/internal/facts"
-	"github.com/ensemblectl/ensemblectl/internal/gate"
+	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/report"
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
@@ -48,7 +48,7 @@ No file is overwritten.`,
 	complete(cmd, "distro", func() []string { return inventory.Distros })
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		root, err := gate.FindRoot(gate.Options{Dir: a.dir})
+		root, err := project.FindRoot(project.Start{Dir: a.dir})
 		if err != nil {
 			return err
 		}

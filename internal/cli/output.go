@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/ensemblectl/ensemblectl/internal/gate"
+	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/report"
 )
 
@@ -55,9 +56,9 @@ func (a *app) style(w io.Writer, opts gate.Options) report.Style {
 		Version:    programVersion(),
 		RenderArgs: renderArgs(opts),
 	}
-	if root, err := gate.FindRoot(opts); err == nil {
+	if root, err := opts.Root(); err == nil {
 		// Paths are opened, and commands pasted, where the user stands, whatever -C says.
-		if here, err := gate.FindRoot(gate.Options{}); err == nil {
+		if here, err := project.FindRoot(project.Start{}); err == nil {
 			root.Working = here.Working
 		}
 		if shown := root.Shown("."); shown != "." {

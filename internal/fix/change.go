@@ -110,7 +110,7 @@ type identity struct {
 // compose finds, for the changes of the given overlays, patches that build to
 // exactly the repaired objects and leave every other object alone. It adds the
 // edits to edits, and returns the subjects for which there is no such patch.
-func (p *project) compose(ctx context.Context, all changes, dirs []string, edits map[string]Edit) (failed []subject, err error) {
+func (p *workspace) compose(ctx context.Context, all changes, dirs []string, edits map[string]Edit) (failed []subject, err error) {
 	ids := all.byOverlay()
 	for len(dirs) > 0 && len(failed) == 0 {
 		unwritable := map[string]bool{}

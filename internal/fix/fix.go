@@ -46,11 +46,11 @@ func Plan(ctx context.Context, opts gate.Options) (*Result, error) {
 		return result, nil
 	}
 
-	p, err := openProject(ctx, opts, first, offered)
+	p, err := openWorkspace(ctx, opts, first, offered)
 	if err != nil {
 		return nil, err
 	}
-	s := search{project: p, reasons: map[repairID]string{}}
+	s := search{workspace: p, reasons: map[repairID]string{}}
 	if err := s.run(ctx); err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ type state struct {
 
 // A search grows a state, one checked group of repairs at a time.
 type search struct {
-	*project
+	*workspace
 	state
 	reasons map[repairID]string // why a repair was last turned down
 }

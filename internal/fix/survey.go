@@ -15,7 +15,7 @@ const probeKey = "ensemble--seen"
 // survey builds each overlay as it is, and learns the names under which its
 // patches know its objects: they run before its prefix, suffix and namespace,
 // but after its bases'. A patch that copies the metadata tells without guessing.
-func (p *project) survey(ctx context.Context) error {
+func (p *workspace) survey(ctx context.Context) error {
 	copier := encode([]operation{{Op: "copy", From: "/metadata", Path: "/" + probeKey}})
 	probes := map[string][]byte{}
 	for dir, o := range p.overlays {

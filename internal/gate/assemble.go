@@ -3,125 +3,121 @@ package gate
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
+	"time"
 
+	"github.com/ensemblectl/ensemblectl/internal/baseline"
 	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/load"
+	"github.com/ensemblectl/ensemblectl/internal/locate"
 	"github.com/ensemblectl/ensemblectl/internal/report"
+	"github.com/ensemblectl/ensemblectl/internal/selection"
+	"github.com/ensemblectl/ensemblectl/internal/waiver"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 )
 
-// A finding is a report's finding, with the overlay that it is in.
+// A finding is a report's finding, with the unit that it is in.
 type finding struct {
 	report.Finding
-	member *member
+	unit   *load.Unit
 	waived bool
 }
 
-// assemble turns the clusters' verdicts into the report.
-func (r *run) assemble(ctx context.Context) error {
-	waivers := r.newWaivers()
-	var shown []*finding
-	for _, c := range r.clusters {
-		current, previous := byPath(c.members), byPath(c.previous)
-		isNamed := func(overlay string) bool { return current[overlay] != nil && current[overlay].named }
-		for _, found := range c.verdict.Findings {
-			f := &finding{Finding: report.Finding{Finding: found, Cluster: c.Name}, member: current[found.Overlay]}
-			if found.Removed {
-				f.member = previous[found.Overlay]
-			}
-			if f.member.plain {
-				f.Overlay = f.member.read.origins[f.Index].file.arg
-			}
-			f.Level = cmp.Or(r.config.Level(f.Rule), f.Level)
-			f.Reason, f.waived = waivers.excuse(f, cmp.Or(f.member.baseline, r.baseline))
-			// An error anywhere on the cluster blocks, except a print: that is one application's deployment.
-			if isNamed(found.Overlay) || f.Level == check.Error && !f.waived && r.verb != printing ||
-				current[found.Overlay] == nil && r.coversTree() {
-				shown = append(shown, f)
-			}
-		}
-		r.cover(c, isNamed)
-	}
-	if err := r.locate(ctx, shown); err != nil {
-		return err
-	}
-	for _, f := range shown {
-		if f.waived {
-			r.report.Waived = append(r.report.Waived, f.Finding)
-		} else {
-			r.report.Findings = append(r.report.Findings, f.Finding)
+// assemble turns the clusters' verdicts into a report.
+func (c checker) assemble(ctx context.Context, compared baseline.Comparison, verdicts []verdict) (*report.Report, error) {
+	result := cover(compared.Selection, verdicts, c.rules)
+	result.Rules, result.Strict, result.GitPrefix = c.rules.list, c.strict, c.project.Root.GitPrefix()
+
+	ledger := waiver.NewLedger(c.project.Today.Config.Waivers, time.Now(), compared.Request.OneOverlay)
+	var shown []finding
+	var queries []locate.Query
+	for _, v := range verdicts {
+		for _, f := range findingsToShow(compared.Selection, v, c.rules, ledger) {
+			shown, queries = append(shown, f), append(queries, locate.Query{Finding: f.Finding.Finding, Unit: f.unit})
 		}
 	}
-	r.reviewWaivers(waivers)
-	r.sortReport()
-	return nil
+	places, err := locate.Find(ctx, c.project, queries)
+	if err != nil {
+		return nil, err
+	}
+	hidden, err := secretsNear(ctx, c.project, queries, places.Locations)
+	if err != nil {
+		return nil, err
+	}
+	hidden.addTo(result)
+	for i, f := range shown {
+		if f.Location = places.Locations[i]; f.waived {
+			result.Waived = append(result.Waived, f.Finding)
+			continue
+		}
+		if !hidden.covers(f.Object, f.Location.File) {
+			f.Excerpt = places.Excerpt(f.Location)
+		}
+		result.Findings = append(result.Findings, f.Finding)
+	}
+
+	onWaivers, notes := ledger.Review(c.rules.isOff, func(w config.Waiver) waiver.Reach { return reach(compared, w) }, c.strict)
+	result.Findings = append(result.Findings, onWaivers...)
+	result.Notes = slices.Concat(result.Notes, places.Notes, notes)
+	result.Sort()
+	return result, nil
 }
 
-// cover adds what the run saw of a cluster to the report.
-func (r *run) cover(c *cluster, isNamed func(overlay string) bool) {
-	checked := &r.report.Checked
-	checked.Clusters = append(checked.Clusters, c.Name)
-	for _, m := range c.members {
-		switch {
-		case !m.named:
-			checked.Siblings++
-		case m.plain:
-			checked.Objects += len(m.read.objects)
-			checked.Workloads += c.verdict.Workloads[m.path]
-			args := map[string]bool{}
-			for _, from := range m.read.origins {
-				args[from.file.arg] = true
-			}
-			checked.Plain += len(args)
-			checked.Overlays = slices.AppendSeq(checked.Overlays, maps.Keys(args))
-		case !m.content.built.counted:
-			m.content.built.counted = true
-			checked.Overlays = append(checked.Overlays, m.path)
-			checked.Objects += len(m.content.files)
-			checked.Workloads += c.verdict.Workloads[m.path]
-			r.report.Notes = append(r.report.Notes, m.content.built.Notes...)
+// findingsToShow applies levels and waivers to one cluster's findings.
+func findingsToShow(chosen selection.Selection, v verdict, rules ruleSet, ledger *waiver.Ledger) (shown []finding) {
+	current, previous := load.ByName(v.cluster.Units), load.ByName(v.cluster.Previous)
+	for _, found := range v.Findings {
+		f := finding{Finding: report.Finding{Finding: found, Cluster: v.cluster.Chosen.Name}, unit: current[found.Overlay]}
+		if found.Removed {
+			f.unit = previous[found.Overlay]
+		}
+		if f.unit.Name == load.PlainUnit {
+			plain, _ := f.unit.Content.Load() // they were parsed as they were read
+			f.Overlay = plain.Origins[f.Index].File.Arg
+		}
+		f.Level = cmp.Or(rules.levels[f.Rule], f.Level)
+		f.Reason, f.waived = ledger.Excuse(f.subject(), f.Change, v.cluster.Baseline.Spent)
+		// A print is one application's deployment, so a sibling's error does not block it.
+		blocksCluster := f.Level == check.Error && !f.waived && !chosen.Request.OneOverlay
+		if blocksCluster || answersFor(chosen, current[found.Overlay]) {
+			shown = append(shown, f)
 		}
 	}
-	for _, undecided := range c.verdict.Undecided {
-		if isNamed(undecided.Overlay) {
-			r.report.Undecided = append(r.report.Undecided, report.Undecided{Undecided: undecided, Cluster: c.Name})
-		}
-	}
-	for _, unseen := range c.verdict.Unseen {
-		if isNamed(unseen.Overlay) {
-			r.report.Unseen = append(r.report.Unseen, report.Unseen{Unseen: unseen, Cluster: c.Name})
-		}
-	}
+	return shown
 }
 
-func (r *run) sortReport() {
-	for _, list := range []*[]string{&r.report.Notes, &r.report.Checked.Clusters, &r.report.Checked.Overlays} {
-		slices.Sort(*list)
-		*list = slices.Compact(*list)
+// answersFor reports whether a run is about a unit, which is nil if the change removes it.
+func answersFor(chosen selection.Selection, unit *load.Unit) bool {
+	if unit == nil {
+		return chosen.CoversTree()
 	}
-	slices.SortStableFunc(r.report.Findings, compareFindings)
-	slices.SortStableFunc(r.report.Waived, compareFindings)
-	// Each cluster's own are in order already.
-	slices.SortStableFunc(r.report.Undecided, func(a, b report.Undecided) int { return cmp.Compare(a.Cluster, b.Cluster) })
-	slices.SortStableFunc(r.report.Unseen, func(a, b report.Unseen) int { return cmp.Compare(a.Cluster, b.Cluster) })
+	return unit.Named
 }
 
-func compareFindings(a, b report.Finding) int {
-	return cmp.Or(
-		cmp.Compare(a.Level, b.Level), // "error" sorts before "warning"
-		cmp.Compare(a.Cluster, b.Cluster),
-		cmp.Compare(a.Overlay, b.Overlay),
-		a.Object.Compare(b.Object),
-		cmp.Compare(a.Rule, b.Rule),
-		cmp.Compare(a.Path.String(), b.Path.String()),
-		cmp.Compare(a.Message, b.Message),
-	)
-}
-
-func (f *finding) subject() config.Subject {
+func (f finding) subject() config.Subject {
 	return config.Subject{
 		Rule: f.Rule, Kind: f.Object.Kind, Name: f.Object.Name, Container: f.Container,
-		Cluster: f.Cluster, Overlay: f.Overlay, Namespace: cmp.Or(f.Object.Namespace, f.member.namespace),
+		Cluster: f.Cluster, Overlay: f.Overlay, Namespace: cmp.Or(f.Object.Namespace, f.unit.Namespace),
+	}
+}
+
+// reach says how much of what a waiver could excuse the run linted.
+func reach(compared baseline.Comparison, w config.Waiver) waiver.Reach {
+	linted := compared.Everything && compared.Request.Cluster == ""
+	elsewhere := false
+	for _, c := range compared.Clusters {
+		reached := slices.ContainsFunc(c.Current, func(o selection.Overlay) bool { return w.Reaches(c.Name, o.Path) }) ||
+			slices.ContainsFunc(c.Previous, func(o selection.Deployed) bool { return w.Reaches(c.Name, o.Path) }) ||
+			c.Linted && len(compared.Plain) > 0 && w.Reaches(c.Name, load.PlainUnit)
+		linted = linted || reached && c.Linted
+		elsewhere = elsewhere || reached && !c.Linted && c.Origin == selection.Declared
+	}
+	switch {
+	case !linted:
+		return waiver.None
+	case elsewhere || compared.Main == nil:
+		return waiver.Some
+	default:
+		return waiver.All
 	}
 }

@@ -1,33 +1,34 @@
 package gate
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 
+	"github.com/ensemblectl/ensemblectl/internal/load"
+	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/report"
-	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
-// changes compares the named and the removed overlays with the baseline.
-func (r *run) changes() (changes []report.Change, err error) {
-	for _, c := range r.clusters {
-		current, previous := byPath(c.members), byPath(c.previous)
-		for _, m := range slices.Concat(c.members, c.previous) {
-			if err := r.hideSecretsOf(m.content); err != nil {
-				return nil, err
-			}
-			if m.named || current[m.path] == nil && r.coversTree() {
-				found, err := compare(report.Change{Cluster: c.Name, Overlay: m.path}, previous[m.path], current[m.path])
-				if err != nil {
-					return nil, err
-				}
-				changes = append(changes, found...)
+// compare lists what differs from the baseline in the units that the run is about.
+func compare(judged judgement) (changes []report.Change, notes []string, err error) {
+	for _, c := range judged.clusters {
+		input, err := c.Input()
+		if err != nil {
+			return nil, nil, err
+		}
+		encrypted := map[string]bool{}
+		for _, unit := range c.Previous {
+			if built := unit.Content.Build; built != nil && slices.ContainsFunc(built.FilesRead(), judged.private.Filtered) {
+				encrypted[unit.Name] = true
+				notes = append(notes, unit.Name+": its baseline is built from a file that Git encrypts, so only what it adds is shown")
 			}
 		}
-		for _, known := range c.context {
-			if err := r.hideSecretsOf(known); err != nil {
-				return nil, err
+		all, current := inventory.New(input), load.ByName(c.Units)
+		for _, change := range slices.Concat(all.Changes, all.Added()) {
+			unit := cmp.Or(change.After, change.Before).Unit
+			if answersFor(judged.plan.Selection, current[unit]) && (change.Before == nil || !encrypted[unit]) {
+				changes = append(changes, describe(change, report.Change{Cluster: c.Chosen.Name, Overlay: unit}))
 			}
 		}
 	}
@@ -35,38 +36,28 @@ func (r *run) changes() (changes []report.Change, err error) {
 		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Overlay, b.Overlay),
 			cmp.Or(a.After.ID, a.Before.ID).Compare(cmp.Or(b.After.ID, b.Before.ID)))
 	})
-	return changes, nil
+	return changes, notes, nil
 }
 
-// compare fills in a change for each object that differs. Either member may be nil.
-func compare(change report.Change, was, is *member) (changes []report.Change, err error) {
-	before, err := was.objectsByID()
-	if err != nil {
-		return nil, err
+func describe(change inventory.Change, into report.Change) report.Change {
+	switch {
+	case change.Before == nil:
+		into.Action, into.After = report.Added, *change.After.Object
+	case change.After == nil:
+		into.Action, into.Before = report.Removed, *change.Before.Object
+	default:
+		into.Action, into.Before, into.After = report.Changed, *change.Before.Object, *change.After.Object
 	}
-	after, err := is.objectsByID()
-	for id, object := range after {
-		old, existed := before[id]
-		change.Action, change.Before, change.After = report.Added, old, object
-		if existed {
-			change.Action = report.Changed
-		}
-		if !bytes.Equal(old.JSON, object.JSON) {
-			changes = append(changes, change)
-		}
-	}
-	for id, old := range before {
-		if _, stays := after[id]; !stays {
-			change.Action, change.Before, change.After = report.Removed, old, manifest.Object{}
-			changes = append(changes, change)
-		}
-	}
-	return changes, err
+	return into
 }
 
-func (m *member) objectsByID() (map[manifest.ID]manifest.Object, error) {
-	if m == nil {
-		return nil, nil
+// everyContent lists all that the clusters hold, today and in the baseline.
+func everyContent(clusters []load.Cluster) (contents []*project.Content) {
+	for _, c := range clusters {
+		contents = append(contents, c.Contents()...)
+		for _, unit := range c.Previous {
+			contents = append(contents, unit.Content)
+		}
 	}
-	return m.content.objectsByID()
+	return contents
 }

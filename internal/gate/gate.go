@@ -1,104 +1,133 @@
-// Package gate is the one pipeline behind every command: choose the overlays,
-// build them, lint each cluster against what is deployed, and only then write.
+// Package gate is the one pipeline behind every command that judges: choose the
+// overlays, build them, check each cluster against what is deployed, and only
+// then write. The function judge runs the stages in order.
 //
 // A finding is a result and goes into the report. An error means that something
 // could not be checked, and then nothing is written.
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io"
+	"fmt"
 
+	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/report"
+	"github.com/ensemblectl/ensemblectl/internal/selection"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/lint"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
-)
-
-// Options say what to check. The zero value is every overlay declared for the
-// current directory.
-type Options struct {
-	Dir       string   // where the command runs
-	Paths     []string // relative to Dir
-	Cluster   string
-	Distro    string // of what no cluster claims
-	Namespace string // where the named overlays' objects land, if the host knows
-	Base      string
-	Staged    bool
-	Strict    bool
-	NoCache   bool
-	Check     bool // for Render: compare, and write nothing
-	Prune     bool // for Render
-	Committed bool // for Print: the host will write the output into Git
-
-	FallbackRoot string            // the root if there is neither ensemble.yaml nor Git
-	Edits        map[string][]byte // root-relative files laid over the sources
-	Stdin        io.Reader         // read for the path "-"
-	Progress     func(built, total int)
-}
-
-// A verb is what a run does once it has linted.
-type verb int
-
-const (
-	linting verb = iota
-	diffing
-	printing
-	checking
-	writing
 )
 
 // Lint only reports. Besides overlays, its paths may name files, directories
 // of files, or "-".
 func Lint(ctx context.Context, opts Options) (*report.Report, error) {
-	return do(ctx, opts, linting, func(*run) error { return nil })
+	stdin, err := opts.readStdin(ctx) // before the lock, which what feeds the pipe may be waiting for
+	if err != nil {
+		return nil, err
+	}
+	p, err := opts.Open(ctx, project.Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer p.Close()
+	judged, err := judge(ctx, p, opts, purpose{Request: selection.Request{AllowPlain: true}, stdin: stdin})
+	return judged.report, err
 }
 
 // Render brings the rendered tree in step with the overlays if no error stands.
 func Render(ctx context.Context, opts Options) (*report.Report, error) {
-	v := writing
-	if opts.Check {
-		v = checking
+	p, err := opts.Open(ctx, project.Options{Write: !opts.Check})
+	if err != nil {
+		return nil, err
 	}
-	return do(ctx, opts, v, func(r *run) error { return r.settleOutput(ctx) })
+	defer p.Close()
+	// What is written is compared with the disk, even if it was built from the index.
+	output := p.Today.Files
+	if opts.Staged && !opts.Check {
+		if output, err = p.WorkTree(ctx); err != nil {
+			return nil, err
+		}
+	}
+	judged, err := judge(ctx, p, opts, purpose{Request: selection.Request{Output: true, Prune: opts.Prune}, publishes: true, output: output.Store})
+	if err != nil {
+		return nil, err
+	}
+	judged.report.Output, err = settleOutput(ctx, p, judged, output.Store, opts.Check)
+	return judged.report, err
 }
 
 // Print returns the bytes that `kustomize build` prints for one overlay, or none
 // if an error stands in it. It writes no file, and a sibling cannot stop it.
-func Print(ctx context.Context, opts Options) (stream []byte, result *report.Report, err error) {
+func Print(ctx context.Context, opts Options) ([]byte, *report.Report, error) {
 	if len(opts.Paths) != 1 {
 		return nil, nil, errors.New("--stdout prints one overlay; name exactly one")
 	}
-	result, err = do(ctx, opts, printing, func(r *run) error {
-		if r.report.Blocked() {
-			return nil
-		}
-		objects, err := r.namedMembers()[0].content.objects()
-		stream = manifest.Stream(objects)
-		return err
-	})
-	return stream, result, err
+	// A controller's checkout is thrown away, its machine is shared, and it may have no Git.
+	p, err := opts.Open(ctx, project.Options{ReadOnly: true, NoGit: !opts.Staged && opts.Base == ""})
+	if err != nil {
+		return nil, nil, err
+	}
+	defer p.Close()
+	judged, err := judge(ctx, p, opts, purpose{Request: selection.Request{OneOverlay: true}, publishes: opts.Committed})
+	if err != nil || judged.report.Blocked() {
+		return nil, judged.report, err
+	}
+	objects, err := namedUnits(judged.clusters)[0].Content.Objects()
+	return manifest.Stream(objects), judged.report, err
 }
 
 // Diff lints, and also returns each object that differs from the baseline.
-func Diff(ctx context.Context, opts Options) (changes []report.Change, result *report.Report, err error) {
-	result, err = do(ctx, opts, diffing, func(r *run) (err error) {
-		changes, err = r.changes()
-		return err
-	})
-	return changes, result, err
+func Diff(ctx context.Context, opts Options) ([]report.Change, *report.Report, error) {
+	p, err := opts.Open(ctx, project.Options{})
+	if err != nil {
+		return nil, nil, err
+	}
+	defer p.Close()
+	judged, err := judge(ctx, p, opts, purpose{publishes: true})
+	if err != nil {
+		return nil, nil, err
+	}
+	changes, notes, err := compare(judged)
+	if err != nil {
+		return nil, nil, err
+	}
+	hidden, err := secretsOf(everyContent(judged.clusters))
+	hidden.addTo(judged.report)
+	judged.report.Notes = append(judged.report.Notes, notes...)
+	return changes, judged.report, err
 }
 
-func do(ctx context.Context, opts Options, v verb, finish func(*run) error) (*report.Report, error) {
-	r := newRun(opts, v)
-	defer r.close()
-	if err := r.open(ctx); err != nil {
+// Rules lists the built-in rules and the project's own, with the level that
+// ensemble.yaml gives each.
+func Rules(ctx context.Context, opts Options) ([]check.Rule, error) {
+	p, err := opts.Open(ctx, project.Options{NoGit: true})
+	if err != nil {
 		return nil, err
 	}
-	if err := r.check(ctx); err != nil {
+	defer p.Close()
+	rules, err := loadRules(p, false)
+	for i, rule := range rules.list {
+		rules.list[i].Level = cmp.Or(rules.levels[rule.ID], rule.Level)
+	}
+	return rules.list, err
+}
+
+// Test runs the Rego tests among the project's policies.
+func Test(ctx context.Context, opts Options) ([]lint.TestResult, error) {
+	p, err := opts.Open(ctx, project.Options{NoGit: true})
+	if err != nil {
 		return nil, err
 	}
-	if err := finish(r); err != nil {
+	defer p.Close()
+	rules, err := loadRules(p, false)
+	if err != nil {
 		return nil, err
 	}
-	return &r.report, nil
+	if len(rules.policies) == 0 {
+		return nil, fmt.Errorf("nothing to test: no policies are declared; list their directory under `policies:` in %s", config.File)
+	}
+	return p.Workers.Test(ctx, rules.policies)
 }

@@ -2,116 +2,126 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 
-	"github.com/ensemblectl/ensemblectl/internal/cache"
-	"github.com/ensemblectl/ensemblectl/pkg/check"
-	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+	"github.com/ensemblectl/ensemblectl/internal/baseline"
+	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/load"
+	"github.com/ensemblectl/ensemblectl/internal/project"
+	"github.com/ensemblectl/ensemblectl/internal/report"
+	"github.com/ensemblectl/ensemblectl/internal/secret"
+	"github.com/ensemblectl/ensemblectl/internal/selection"
+	"github.com/ensemblectl/ensemblectl/internal/source"
 )
 
-// judge runs the rules on one cluster, unless the cache knows their verdict.
-// Levels and waivers are applied afterwards, so no date or waiver is in the key.
-func (r *run) judge(ctx context.Context, c *cluster) (err error) {
-	input := inventory.Input{Cluster: c.Cluster.Cluster, Baseline: r.baseline != nil, Printing: r.verb == printing && !r.opts.Committed}
-	input.Cluster.HoldsData = r.config.HoldsData
-	if r.baseline != nil {
-		// A change that removes a kind's last object may well drop the kind from the list too.
-		input.Cluster.HoldsData = slices.Concat(r.config.HoldsData, r.baseline.config.HoldsData)
+// A purpose is what a command will do with its verdict.
+type purpose struct {
+	selection.Request
+	publishes bool         // the objects go into Git or a diff
+	output    source.Store // holds the rendered tree, if the command compares or writes it
+	stdin     []byte
+}
+
+// A judgement is a report, and what it was made from.
+type judgement struct {
+	report   *report.Report
+	plan     baseline.Plan
+	clusters []load.Cluster
+	private  secret.PrivateFiles
+}
+
+// judge is the pipeline.
+func judge(ctx context.Context, p *project.Project, opts Options, use purpose) (judgement, error) {
+	rules, err := loadRules(p, opts.KeepChangeRules)
+	if err != nil {
+		return judgement{}, err
 	}
-	var skip []string
-	for _, rule := range r.report.Rules {
-		if r.config.Level(rule.ID) == check.Off {
-			skip = append(skip, rule.ID)
-		}
+	chosen, err := Choose(p, opts, use.Request)
+	if err != nil {
+		return judgement{}, err
 	}
-	for _, m := range c.members {
-		if m.named && r.opts.Namespace != "" {
-			m.namespace = r.opts.Namespace
-			if before := findMember(c.previous, m.path); before != nil {
-				before.namespace = m.namespace
+	plain, err := load.Plain(ctx, p.Today.Files, chosen.Plain, use.stdin)
+	if err != nil {
+		return judgement{}, err
+	}
+
+	// Builds take longest, so they start before Git is asked anything.
+	p.StartBuilds(ctx, chosen.Named())
+	p.Go(ctx, func(ctx context.Context) { rules.prepare(ctx, p.CacheMissed(), chosen.Linted()) })
+	plan, err := baseline.Find(ctx, p, chosen, opts.Base, use.output)
+	if err != nil {
+		return judgement{}, err
+	}
+	if err := checkNotEmpty(plan.Selection, p.Today.Configured, !opts.Check && opts.Prune); err != nil {
+		return judgement{}, err
+	}
+
+	checker := checker{project: p, rules: rules, strict: opts.Strict, printing: use.OneOverlay && !opts.Committed}
+	clusters, err := load.Clusters(ctx, p, plan.Comparison, plain)
+	if err != nil {
+		return judgement{}, err
+	}
+	verdicts, err := checker.verdicts(ctx, clusters)
+	if err != nil {
+		return judgement{}, err
+	}
+	result, err := checker.assemble(ctx, plan.Comparison, verdicts)
+	if err != nil {
+		return judgement{}, err
+	}
+	result.Baseline = plan.Reported
+	if result, err = judgeAlternatives(ctx, checker, plan, result); err != nil {
+		return judgement{}, err
+	}
+
+	private, err := guardSecrets(ctx, p, clusters, use.publishes)
+	if err != nil {
+		return judgement{}, err
+	}
+	remember(p, verdicts, private)
+	return judgement{result, plan, clusters, private}, nil
+}
+
+// Choose works out which clusters and overlays a command is about.
+func Choose(p *project.Project, opts Options, request selection.Request) (selection.Selection, error) {
+	chosen, err := selection.Make(p.Sources(), opts.complete(request, p.Root))
+	if _, missing := errors.AsType[selection.MissingError](err); missing {
+		err = p.Today.ExplainMissing(err)
+	}
+	return chosen, err
+}
+
+// checkNotEmpty refuses a pass that would have seen nothing.
+func checkNotEmpty(chosen selection.Selection, configured, prunes bool) error {
+	isEmptied := func(c selection.Cluster) bool { return len(c.Current) == 0 && len(c.Previous) > 0 }
+	removes := len(chosen.Orphans) > 0 || slices.ContainsFunc(chosen.Linted(), isEmptied)
+	switch {
+	case len(chosen.Named()) > 0, len(chosen.Plain) > 0:
+		return nil
+	// With no ensemble.yaml, a pass on what was removed would hide that nothing else is checked.
+	case removes && (configured || prunes):
+		return nil
+	case !configured:
+		return fmt.Errorf("nothing to check: there is no %s; name an overlay, or run `ensemblectl init` to declare them", config.File)
+	case chosen.Request.Cluster != "":
+		return fmt.Errorf("nothing to check: cluster %s lists no overlay; add its overlays in %s", chosen.Request.Cluster, config.File)
+	default:
+		return fmt.Errorf("nothing to check: %s declares no overlay; add a cluster with its overlays, or name one with --distro", config.File)
+	}
+}
+
+// namedUnits lists each overlay that the run is about once.
+func namedUnits(clusters []load.Cluster) (named []load.Unit) {
+	seen := map[string]bool{}
+	for _, c := range clusters {
+		for _, unit := range c.Units {
+			if unit.Named && !seen[unit.Name] {
+				seen[unit.Name] = true
+				named = append(named, unit)
 			}
 		}
 	}
-	if r.cache != nil && findMember(c.members, plainName) == nil {
-		key := r.verdictKey(c, input, skip)
-		if verdict, ok := cache.Get[check.Result](r.cache, key); ok {
-			c.verdict = verdict
-			return nil
-		}
-		c.verdictKey = &key
-	}
-
-	if input.Units, err = overlays(c.members); err != nil {
-		return err
-	}
-	if input.Previous, err = overlays(c.previous); err != nil {
-		return err
-	}
-	for _, known := range c.context {
-		objects, err := known.objects()
-		if err != nil {
-			return err
-		}
-		input.Context = append(input.Context, objects...)
-	}
-	c.verdict, err = check.Run(ctx, inventory.New(input), r.checkers(), skip)
-	return err
-}
-
-// checkers lists all that judges a cluster. A user's policies run in a worker.
-func (r *run) checkers() []check.Checker {
-	var rego check.Checker = r.engine
-	if len(r.policies) > 0 {
-		rego = r.pool.Checker(r.engine, r.policies)
-	}
-	return []check.Checker{rego}
-}
-
-// prepareRules loads the rules while Kustomize builds. With a user's policies, a worker lints instead.
-func (r *run) prepareRules(ctx context.Context, clusters []*cluster) {
-	if len(r.policies) > 0 {
-		return
-	}
-	select {
-	case <-r.builds.missed:
-		for _, c := range clusters {
-			r.engine.Prepare(c.Distro)
-		}
-	case <-ctx.Done():
-	}
-}
-
-func overlays(members []*member) ([]inventory.Unit, error) {
-	all := make([]inventory.Unit, len(members))
-	return all, each(len(members), runtime.GOMAXPROCS(0), func(i int) error {
-		objects, err := members[i].content.objects()
-		all[i] = inventory.Unit{Name: members[i].path, Namespace: members[i].namespace, Objects: objects}
-		return err
-	})
-}
-
-func (r *run) verdictKey(c *cluster, settings inventory.Input, skip []string) cache.Key {
-	key := cache.NewKey("verdict", fmt.Sprintf("%#v", settings), fmt.Sprint(skip))
-	for _, policy := range r.policies {
-		key.Add("policy", policy.File, policy.Source)
-	}
-	add := func(c *content, about ...string) {
-		about = slices.Grow(about, 2*len(c.files))
-		for _, file := range c.files {
-			about = append(about, file.Name, file.Digest)
-		}
-		key.Add(about...)
-	}
-	for _, m := range c.members {
-		add(m.content, "overlay", m.path, m.namespace)
-	}
-	for _, m := range c.previous {
-		add(m.content, "previous", m.path, m.namespace)
-	}
-	for _, known := range c.context {
-		add(known, "context")
-	}
-	return key
+	return named
 }

@@ -45,9 +45,9 @@ func RefuseFiltered(filters map[string]string, dir string) error {
 		"write the line `* -filter` into %s/.gitattributes", first, filters[first], dir)
 }
 
-// smudgeOnRead makes the index give a filtered file as a checkout would have it.
-// A commit stays as stored, since its content may be shown in a diff.
-func (t *Tree) smudgeOnRead(ctx context.Context, r *Repo) {
+// smudgeOnRead makes the tree give a filtered file as a checkout would have it.
+// rev is its commit, or ":0" for the index.
+func (t *Tree) smudgeOnRead(ctx context.Context, r *Repo, rev string) {
 	filters := sync.OnceValues(func() (map[string]string, error) {
 		var files []string
 		for name, e := range t.entries {
@@ -63,10 +63,10 @@ func (t *Tree) smudgeOnRead(ctx context.Context, r *Repo) {
 			return nil, false, err
 		}
 		// Line ends stay as Git stores them.
-		content, err := r.run(ctx, "", "-c", "core.autocrlf=false", "-c", "core.eol=lf", "cat-file", "--filters", ":0:./"+name)
+		content, err := r.run(ctx, "", "-c", "core.autocrlf=false", "-c", "core.eol=lf", "cat-file", "--filters", rev+":./"+name)
 		switch {
 		case err != nil:
-			return nil, true, fmt.Errorf("%s: Git's filter %s cannot restore the staged content: %w", name, byFile[name], err)
+			return nil, true, fmt.Errorf("%s: Git's filter %s cannot restore its content: %w", name, byFile[name], err)
 		case len(content) > manifest.MaxFileSize:
 			return nil, true, manifest.TooLarge(name)
 		}

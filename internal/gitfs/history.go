@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strconv"
 	"strings"
 )
 
@@ -84,4 +85,10 @@ func (h *history) file(commit, name string) (content []byte, ok bool) {
 	content, err := h.repo.readBlob(name, id)
 	h.fail(err)
 	return content, err == nil
+}
+
+// FirstParents returns up to n commits before one, newest first, as far as the clone goes.
+func (r *Repo) FirstParents(ctx context.Context, commit string, n int) ([]string, error) {
+	out, err := r.line(ctx, "rev-list", "--first-parent", "--skip=1", "--max-count="+strconv.Itoa(n), commit, "--")
+	return strings.Fields(out), err
 }

@@ -13,7 +13,8 @@ type Tree struct {
 	entries    map[string]*entry
 	batches    map[batchKey]*batch
 	submodules []*Repo
-	smudged    func(name string) (content []byte, filtered bool, err error) // nil for a commit
+	lacking    []string
+	smudged    func(name string) (content []byte, filtered bool, err error) // nil if files are given as stored
 }
 
 type entry struct {
@@ -35,11 +36,25 @@ func EmptyTree() *Tree {
 	return &Tree{entries: map[string]*entry{".": {mode: fs.ModeDir}}, batches: map[batchKey]*batch{}}
 }
 
-// Commit returns some paths of a commit, or all of it, with their submodules.
+// Commit returns a commit's files as they are stored, with their submodules.
 // It also takes what [Repo.MovedFrom] returns.
-func (r *Repo) Commit(ctx context.Context, commit string, paths ...string) (*Tree, error) {
+func (r *Repo) Commit(ctx context.Context, commit string) (*Tree, error) {
 	t := EmptyTree()
-	return t, t.addCommit(ctx, r, commit, "", paths...)
+	return t, t.addCommit(ctx, r, commit, "")
+}
+
+// Checkout is [Repo.Commit] with each filtered file as a checkout would have it.
+func (r *Repo) Checkout(ctx context.Context, commit string) (*Tree, error) {
+	t, err := r.Commit(ctx, commit)
+	if !strings.Contains(commit, ":") { // today's attributes say nothing of a root that has moved
+		t.smudgeOnRead(ctx, r, commit)
+	}
+	return t, err
+}
+
+// Lacking lists the submodules that look empty because the clone lacks their commit.
+func (t *Tree) Lacking() []string {
+	return t.lacking
 }
 
 // Index returns what would be committed now. Under a hook that is the index
@@ -55,7 +70,7 @@ func (r *Repo) Index(ctx context.Context) (*Tree, error) {
 	}
 	t := &Tree{entries: make(map[string]*entry, len(records)*5/4), batches: map[batchKey]*batch{}}
 	t.entries["."] = &entry{mode: fs.ModeDir}
-	t.smudgeOnRead(ctx, r)
+	t.smudgeOnRead(ctx, r, ":0")
 	for _, record := range records {
 		about, name, _ := strings.Cut(record, "\t")
 		mode, about, _ := strings.Cut(about, " ")
@@ -64,8 +79,7 @@ func (r *Repo) Index(ctx context.Context) (*Tree, error) {
 		case stage != "0":
 			return nil, fmt.Errorf("%s: has a merge conflict; resolve it and stage the file", name)
 		case mode == submoduleMode:
-			// One that is not checked out stays empty, as on disk; a build that needs it fails.
-			_ = t.addSubmodule(ctx, r, name, id, "")
+			t.addSubmodule(ctx, r, name, id, "")
 		case !slices.Contains(intended, name):
 			t.addBlob(r, name, mode, id)
 		}
@@ -86,30 +100,29 @@ func (r *Repo) intendedOnly(ctx context.Context, records []string) ([]string, er
 	return r.records(ctx, "", "diff-files", "--ita-invisible-in-index", "--diff-filter=A", "--name-only", "--relative", "-z")
 }
 
-func (t *Tree) addSubmodule(ctx context.Context, r *Repo, name, commit, prefix string) error {
+// addSubmodule leaves one that is not checked out empty, as on disk; a build that needs it fails.
+func (t *Tree) addSubmodule(ctx context.Context, r *Repo, name, commit, prefix string) {
 	t.add(prefix+name, &entry{mode: fs.ModeDir})
 	submodule := openSubmodule(r, name)
 	t.submodules = append(t.submodules, submodule)
-	return t.addCommit(ctx, submodule, commit, prefix+name+"/")
+	if t.addCommit(ctx, submodule, commit, prefix+name+"/") != nil {
+		t.lacking = append(t.lacking, prefix+name)
+	}
 }
 
-func (t *Tree) addCommit(ctx context.Context, r *Repo, commit, prefix string, paths ...string) error {
+func (t *Tree) addCommit(ctx context.Context, r *Repo, commit, prefix string) error {
 	args := []string{"ls-tree", "-r", "-z"}
 	if strings.Contains(commit, ":") {
 		args = append(args, "--full-tree")
 	}
-	args = append(args, commit, "--")
-	for _, path := range paths {
-		args = append(args, ":(literal)"+path)
-	}
-	records, err := r.records(ctx, "", args...)
+	records, err := r.records(ctx, "", append(args, commit, "--")...)
 	for _, record := range records {
 		about, name, _ := strings.Cut(record, "\t")
 		mode, about, _ := strings.Cut(about, " ")
 		if id, isBlob := strings.CutPrefix(about, "blob "); isBlob {
 			t.addBlob(r, prefix+name, mode, id)
-		} else if err := t.addSubmodule(ctx, r, name, strings.TrimPrefix(about, "commit "), prefix); err != nil && len(paths) > 0 {
-			return fmt.Errorf("%s: the submodule lacks the baseline's commit; fetch it there: %w", name, err)
+		} else {
+			t.addSubmodule(ctx, r, name, strings.TrimPrefix(about, "commit "), prefix)
 		}
 	}
 	return err

@@ -8,10 +8,14 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 )
 
+// BaselineFact is what the rules about changes lack where a unit does not build in the baseline.
+const BaselineFact = "baseline"
+
 // declaredFacts says where the facts that are keys of a cluster come from.
 var declaredFacts = map[string]string{
 	"context":      "the cluster's existing objects (context in ensemble.yaml)",
 	"holdsData":    "to know whether the kind holds data (holdsData in ensemble.yaml)",
+	BaselineFact:   "a baseline that builds",
 	"nodes":        "nodes in ensemble.yaml",
 	"computeZones": "computeZones in ensemble.yaml",
 	"volumeZones":  "volumeZones in ensemble.yaml",
@@ -42,7 +46,7 @@ func remarks(r *Report) []string {
 		lines = append(lines, visible(fmt.Sprintf("waived[%s]: %s", same[0].Rule, join(": ", some(objects), reason))))
 	}
 	for _, same := range groupBy(r.Undecided, func(u Undecided) [2]string { return [2]string{u.Rule, u.Fact} }) {
-		objects := distinct(same, func(u Undecided) string { return objectName(u.Object) })
+		objects := distinct(same, func(u Undecided) string { return cmp.Or(objectName(u.Object), overlayName(u.Overlay)) })
 		clusters := distinct(same, func(u Undecided) string { return u.Cluster })
 		subject := join(" on ", some(objects), clusterList(clusters))
 		lines = append(lines, visible(fmt.Sprintf("undecided[%s]: needs %s to judge %s", same[0].Rule, cmp.Or(declaredFacts[same[0].Fact], same[0].Fact), subject)))

@@ -95,7 +95,7 @@ func TestFactsHoldUntilAnAnswerChanges(t *testing.T) {
 			_, _ = fsys.Stat("absent")
 			_, _ = fsys.ReadDir("dir")
 			change(t, root, edit)
-			if got := source.Hold(open(), recorder.Facts()); got != holds {
+			if got := source.Hold(open(), recorder.Reads()); got != holds {
 				t.Errorf("after %q: got %v", edit, got)
 			}
 		})

@@ -9,8 +9,8 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/gitfs"
 )
 
-// A Fact is one answer that a store gave.
-type Fact struct {
+// A Read is one answer that a store gave.
+type Read struct {
 	Ask    Question
 	Name   string
 	Answer string
@@ -33,42 +33,42 @@ const failed = "?"
 type Recorder struct {
 	Store
 	mu    sync.Mutex
-	seen  map[Fact]bool
-	facts []Fact
+	seen  map[Read]bool
+	reads []Read
 }
 
 // Record wraps a store.
 func Record(store Store) *Recorder {
-	return &Recorder{Store: store, seen: map[Fact]bool{}}
+	return &Recorder{Store: store, seen: map[Read]bool{}}
 }
 
-// Facts returns the answers so far, in the order they were first given.
-func (r *Recorder) Facts() []Fact {
+// Reads returns the answers so far, in the order they were first given.
+func (r *Recorder) Reads() []Read {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.facts
+	return r.reads
 }
 
-func (r *Recorder) note(fact Fact) {
+func (r *Recorder) note(read Read) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !r.seen[fact] {
-		r.seen[fact] = true
-		r.facts = append(r.facts, fact)
+	if !r.seen[read] {
+		r.seen[read] = true
+		r.reads = append(r.reads, read)
 	}
 }
 
 // Type implements [Store].
 func (r *Recorder) Type(name string) (fs.FileMode, error) {
 	mode, err := r.Store.Type(name)
-	r.note(Fact{AskType, name, typeAnswer(mode, err)})
+	r.note(Read{AskType, name, typeAnswer(mode, err)})
 	return mode, err
 }
 
 // Names implements [Store].
 func (r *Recorder) Names(dir string) ([]string, error) {
 	names, err := r.Store.Names(dir)
-	r.note(Fact{AskNames, dir, namesAnswer(names, err)})
+	r.note(Read{AskNames, dir, namesAnswer(names, err)})
 	return names, err
 }
 
@@ -82,33 +82,33 @@ func (r *Recorder) Content(name string) ([]byte, error) {
 	} else {
 		digest = gitfs.BlobID(content)
 	}
-	r.note(Fact{AskContent, name, contentAnswer(digest, err)})
+	r.note(Read{AskContent, name, contentAnswer(digest, err)})
 	return content, err
 }
 
-// FilesRead lists the files whose content the facts describe.
-func FilesRead(facts []Fact) (names []string) {
-	for _, fact := range facts {
-		if fact.Ask == AskContent {
-			names = append(names, fact.Name)
+// FilesRead lists the files whose content the reads describe.
+func FilesRead(reads []Read) (names []string) {
+	for _, read := range reads {
+		if read.Ask == AskContent {
+			names = append(names, read.Name)
 		}
 	}
 	return names
 }
 
 // Hold reports whether a store gives the same answers again.
-func Hold(store Store, facts []Fact) bool {
-	for _, fact := range facts {
+func Hold(store Store, reads []Read) bool {
+	for _, read := range reads {
 		var answer string
-		switch fact.Ask {
+		switch read.Ask {
 		case AskType:
-			answer = typeAnswer(store.Type(fact.Name))
+			answer = typeAnswer(store.Type(read.Name))
 		case AskNames:
-			answer = namesAnswer(store.Names(fact.Name))
+			answer = namesAnswer(store.Names(read.Name))
 		case AskContent:
-			answer = contentAnswer(store.Digest(fact.Name))
+			answer = contentAnswer(store.Digest(read.Name))
 		}
-		if answer != fact.Answer || answer == failed {
+		if answer != read.Answer || answer == failed {
 			return false
 		}
 	}

@@ -25,18 +25,24 @@ type Spec struct {
 	Root   string            // absolute
 	Git    bool              // read text as Git stores it, whatever line ends the checkout has
 	Staged bool              // read the index
+	Commit string            // read this commit
 	Edits  map[string][]byte // files laid over the rest
 }
 
 // Open returns the files that a spec names, and a function that releases them.
 func Open(ctx context.Context, spec Spec) (store Store, release func(), err error) {
 	repo := gitfs.Open(spec.Root)
-	if spec.Staged {
-		index, err := repo.Index(ctx)
+	if spec.Staged || spec.Commit != "" {
+		var listed *gitfs.Tree
+		if spec.Staged {
+			listed, err = repo.Index(ctx)
+		} else {
+			listed, err = repo.Checkout(ctx, spec.Commit)
+		}
 		if err != nil {
 			return nil, nil, err
 		}
-		store, release = index, func() { index.Close(); repo.Close() }
+		store, release = listed, func() { listed.Close(); repo.Close() }
 	} else {
 		root, err := os.OpenRoot(spec.Root)
 		if err != nil {

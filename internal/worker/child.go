@@ -40,6 +40,7 @@ const (
 type request struct {
 	Spec     *source.Spec // in the first request only
 	Job      job
+	Commit   string // read this in place of the spec's files
 	Overlay  string
 	Options  render.Options
 	Queries  []trace.Query
@@ -101,7 +102,7 @@ func serve(in io.Reader, out io.Writer) {
 		}
 	}()
 
-	var c child
+	c := child{stores: map[string]source.Store{}}
 	encoder := gob.NewEncoder(out)
 	for next := range requests {
 		got, err := c.do(ctx, next)
@@ -112,25 +113,41 @@ func serve(in io.Reader, out io.Writer) {
 			break
 		}
 	}
-	if c.release != nil {
-		c.release()
+	for _, release := range c.releases {
+		release()
 	}
 }
 
 // A child keeps what one job has set up for the next.
 type child struct {
-	spec    source.Spec
-	store   source.Store
-	release func()
-	engine  *lint.Engine
+	spec     source.Spec
+	stores   map[string]source.Store // by commit
+	releases []func()
+	engine   *lint.Engine
+}
+
+func (c *child) open(ctx context.Context, commit string) (source.Store, error) {
+	if store := c.stores[commit]; store != nil {
+		return store, nil
+	}
+	spec := c.spec
+	if commit != "" {
+		spec = source.Spec{Root: spec.Root, Commit: commit}
+	}
+	store, release, err := source.Open(ctx, spec)
+	if err == nil {
+		c.stores[commit], c.releases = store, append(c.releases, release)
+	}
+	return store, err
 }
 
 func (c *child) do(ctx context.Context, r request) (got reply, err error) {
 	if r.Spec != nil {
 		c.spec = *r.Spec
 	}
-	if c.store == nil && (r.Job == buildJob || r.Job == locateJob) {
-		if c.store, c.release, err = source.Open(ctx, c.spec); err != nil {
+	var store source.Store
+	if r.Job == buildJob || r.Job == locateJob {
+		if store, err = c.open(ctx, r.Commit); err != nil {
 			return got, err
 		}
 	}
@@ -140,14 +157,14 @@ func (c *child) do(ctx context.Context, r request) (got reply, err error) {
 	r.Options.Isolate = isolate.Run
 	switch r.Job {
 	case buildJob:
-		recorder := source.Record(c.store)
+		recorder := source.Record(store)
 		result, err := render.Build(ctx, source.FS{Store: recorder}, r.Overlay, r.Options)
 		if err != nil {
 			return got, err
 		}
-		got.Built = Built{Result: *result, Facts: recorder.Facts()}
+		got.Built = Built{Result: *result, Reads: recorder.Reads()}
 	case locateJob:
-		got.Locations = trace.Locate(ctx, source.FS{Store: c.store}, r.Overlay, r.Options, r.Queries)
+		got.Locations = trace.Locate(ctx, source.FS{Store: store}, r.Overlay, r.Options, r.Queries)
 	case lintJob:
 		if c.engine == nil {
 			if c.engine, err = lint.New(r.Policies); err != nil {

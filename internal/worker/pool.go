@@ -64,12 +64,13 @@ func (p *Pool) Close() {
 // A Built is an overlay's build, with everything that it asked of the files.
 type Built struct {
 	render.Result
-	Facts []source.Fact
+	Reads []source.Read
 }
 
-// Build builds one overlay. Its errors have the types that [render.Build] gives them.
-func (p *Pool) Build(ctx context.Context, overlay string, options render.Options) (*Built, error) {
-	got, err := p.do(ctx, request{Job: buildJob, Overlay: overlay, Options: options})
+// Build builds one overlay of a commit, or with none of the pool's own files.
+// Its errors have the types that [render.Build] gives them.
+func (p *Pool) Build(ctx context.Context, commit, overlay string, options render.Options) (*Built, error) {
+	got, err := p.do(ctx, request{Job: buildJob, Commit: commit, Overlay: overlay, Options: options})
 	if died, ok := errors.AsType[*deathError](err); ok {
 		return nil, fmt.Errorf("%s: the build %w", overlay, died)
 	}

@@ -65,7 +65,7 @@ func New(in Input) *Inventory {
 	scopes := declaredScopes(in)
 	all := &Inventory{
 		Input:    in,
-		Objects:  place(in.Units, FromUnit, scopes),
+		Objects:  place(withNamespacesOf(in.Previous, in.Units), FromUnit, scopes),
 		Context:  place([]Unit{{Objects: in.Context}}, FromContext, scopes),
 		Previous: place(withNamespacesOf(in.Units, in.Previous), FromPrevious, scopes),
 	}
@@ -74,20 +74,18 @@ func New(in Input) *Inventory {
 	return all
 }
 
-// withNamespacesOf gives deployed units today's default namespace, unless
-// both are declared. Declaring a namespace, or ceasing to, moves nothing.
-func withNamespacesOf(current, previous []Unit) []Unit {
-	declared := make(map[string]string, len(current))
-	for _, unit := range current {
+// withNamespacesOf gives each unit that has no default namespace that of its
+// other version. Declaring a namespace, or ceasing to, moves nothing.
+func withNamespacesOf(others, units []Unit) []Unit {
+	declared := make(map[string]string, len(others))
+	for _, unit := range others {
 		declared[unit.Name] = unit.Namespace
 	}
-	previous = slices.Clone(previous)
-	for i, unit := range previous {
-		if now, ok := declared[unit.Name]; ok && (now == "" || unit.Namespace == "") {
-			previous[i].Namespace = now
-		}
+	units = slices.Clone(units)
+	for i, unit := range units {
+		units[i].Namespace = cmp.Or(unit.Namespace, declared[unit.Name])
 	}
-	return previous
+	return units
 }
 
 func place(units []Unit, origin Origin, scopes scopes) []*Entry {

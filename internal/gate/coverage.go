@@ -1,0 +1,73 @@
+package gate
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/ensemblectl/ensemblectl/internal/load"
+	"github.com/ensemblectl/ensemblectl/internal/report"
+	"github.com/ensemblectl/ensemblectl/internal/selection"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+)
+
+// cover starts a report with what the run saw, and what it could not judge.
+func cover(chosen selection.Selection, verdicts []verdict, rules ruleSet) *report.Report {
+	result := &report.Report{Notes: slices.Clone(chosen.Notes)}
+	checked, counted := &result.Checked, map[string]bool{}
+	for _, v := range verdicts {
+		name := v.cluster.Chosen.Name
+		checked.Clusters = append(checked.Clusters, name)
+		result.Notes = slices.Concat(result.Notes, v.cluster.Notes, v.notes)
+		for _, unit := range v.cluster.Units {
+			switch {
+			case !unit.Named:
+				checked.Siblings++
+			case unit.Name == load.PlainUnit:
+				countPlain(checked, unit)
+				checked.Workloads += v.Workloads[unit.Name]
+			case !counted[unit.Name]: // an overlay on two clusters counts once
+				counted[unit.Name] = true
+				checked.Overlays = append(checked.Overlays, unit.Name)
+				checked.Objects += len(unit.Content.Files)
+				checked.Workloads += v.Workloads[unit.Name]
+				result.Notes = append(result.Notes, unit.Content.Build.Notes...)
+			}
+		}
+
+		current := load.ByName(v.cluster.Units)
+		for _, undecided := range slices.Concat(v.Undecided, withoutBaseline(v.cluster, rules)) {
+			if answersFor(chosen, current[undecided.Overlay]) {
+				result.Undecided = append(result.Undecided, report.Undecided{Undecided: undecided, Cluster: name})
+			}
+		}
+		for _, unseen := range v.Unseen {
+			if answersFor(chosen, current[unseen.Overlay]) {
+				result.Unseen = append(result.Unseen, report.Unseen{Unseen: unseen, Cluster: name})
+			}
+		}
+	}
+	return result
+}
+
+func countPlain(checked *report.Coverage, unit load.Unit) {
+	plain, _ := unit.Content.Load() // they were parsed as they were read
+	args := map[string]bool{}
+	for _, from := range plain.Origins {
+		args[from.File.Arg] = true
+	}
+	checked.Objects += len(plain.Objects)
+	checked.Plain += len(args)
+	checked.Overlays = slices.AppendSeq(checked.Overlays, maps.Keys(args))
+}
+
+// withoutBaseline says of each unit whose baseline does not build that no change in it was judged.
+func withoutBaseline(c load.Cluster, rules ruleSet) (undecided []check.Undecided) {
+	for _, unit := range c.NoBaseline {
+		for _, rule := range rules.list {
+			if rule.Baseline && !rules.isOff(rule.ID) {
+				undecided = append(undecided, check.Undecided{Rule: rule.ID, Fact: report.BaselineFact, Overlay: unit})
+			}
+		}
+	}
+	return undecided
+}

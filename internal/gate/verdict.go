@@ -1,0 +1,106 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/ensemblectl/ensemblectl/internal/cache"
+	"github.com/ensemblectl/ensemblectl/internal/load"
+	"github.com/ensemblectl/ensemblectl/internal/parallel"
+	"github.com/ensemblectl/ensemblectl/internal/project"
+	"github.com/ensemblectl/ensemblectl/internal/secret"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+)
+
+// A checker is a project's rules, as one command applies them. It is never changed once made.
+type checker struct {
+	project  *project.Project
+	rules    ruleSet
+	strict   bool
+	printing bool // the objects are not written into Git
+}
+
+// A verdict is what the rules made of one cluster, before levels and waivers.
+// Those are applied afterwards, so that no date or waiver is in the cache's key.
+type verdict struct {
+	check.Result
+	cluster load.Cluster
+	notes   []string
+	key     *cache.Key // set if the verdict is new and can be kept
+}
+
+func (c checker) verdicts(ctx context.Context, clusters []load.Cluster) ([]verdict, error) {
+	all := make([]verdict, len(clusters))
+	return all, parallel.Each(len(clusters), runtime.GOMAXPROCS(0), func(i int) (err error) {
+		all[i], err = c.verdict(ctx, clusters[i])
+		return err
+	})
+}
+
+// verdict runs the rules on one cluster, unless the cache knows their result.
+func (c checker) verdict(ctx context.Context, cluster load.Cluster) (verdict, error) {
+	v := verdict{cluster: cluster}
+	isPlain := func(unit load.Unit) bool { return unit.Name == load.PlainUnit }
+	if c.project.Cache != nil && !slices.ContainsFunc(cluster.Units, isPlain) {
+		key := c.key(cluster)
+		var known bool
+		if v.Result, known = cache.Get[check.Result](c.project.Cache, key); known {
+			return v, nil
+		}
+		v.key = &key
+	}
+	input, err := cluster.Input()
+	if err != nil {
+		return v, err
+	}
+	for _, unit := range cluster.Previous {
+		loaded, _ := unit.Content.Load() // Input has returned any error
+		v.notes = append(v.notes, loaded.Notes...)
+	}
+	input.Printing = c.printing
+	v.Result, err = check.Run(ctx, inventory.New(input), c.rules.checkers, c.rules.off)
+	return v, err
+}
+
+func (c checker) key(cluster load.Cluster) cache.Key {
+	key := cache.NewKey("verdict", cluster.Facts.Digest(), fmt.Sprint(cluster.Baseline != nil, c.printing, c.rules.off))
+	for _, policy := range c.rules.policies {
+		key.Add("policy", policy.File, policy.Source)
+	}
+	add := func(content *project.Content, about ...string) {
+		about = slices.Grow(about, 2*len(content.Files))
+		for _, file := range content.Files {
+			about = append(about, file.Name, file.Digest)
+		}
+		key.Add(about...)
+	}
+	for _, unit := range cluster.Units {
+		add(unit.Content, "overlay", unit.Name, unit.Namespace)
+	}
+	for _, unit := range cluster.Previous {
+		add(unit.Content, "previous", unit.Name, unit.Namespace)
+	}
+	for _, known := range cluster.Context {
+		add(known, "context")
+	}
+	return key
+}
+
+// remember stores what this run worked out, now that it is known what is private.
+func remember(p *project.Project, verdicts []verdict, private secret.PrivateFiles) {
+	if !p.Remembers() {
+		return
+	}
+	p.Remember(private)
+	isPrivate := func(unit load.Unit) bool { return unit.Content.Build != nil && unit.Content.Build.IsPrivate(private) }
+	for _, v := range verdicts {
+		mayQuotePrivate := len(v.Findings) > 0 && slices.ContainsFunc(slices.Concat(v.cluster.Units, v.cluster.Previous), isPrivate)
+		if v.key != nil && !mayQuotePrivate {
+			cache.Put(p.Cache, *v.key, v.Result)
+		}
+	}
+	p.Cache.Trim()
+}

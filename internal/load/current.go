@@ -1,0 +1,134 @@
+package load
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/facts"
+	"github.com/ensemblectl/ensemblectl/internal/gitfs"
+	"github.com/ensemblectl/ensemblectl/internal/parallel"
+	"github.com/ensemblectl/ensemblectl/internal/project"
+	"github.com/ensemblectl/ensemblectl/internal/selection"
+	"github.com/ensemblectl/ensemblectl/internal/source"
+	"github.com/ensemblectl/ensemblectl/internal/tree"
+)
+
+// current loads a cluster as it is today. With lenient, no sibling can stop it.
+func current(ctx context.Context, p *project.Project, chosen selection.Cluster, lenient bool) (Cluster, error) {
+	c := Cluster{Chosen: chosen, Units: make([]Unit, len(chosen.Current))}
+	notes := make([]string, len(c.Units))
+	err := parallel.Each(len(c.Units), p.Workers.Size(), func(i int) error {
+		overlay := chosen.Current[i]
+		content, err := overlayContent(ctx, p, overlay, lenient)
+		if err != nil && lenient && !overlay.Named && ctx.Err() == nil {
+			notes[i] = fmt.Sprintf("the sibling %s does not build, so its grants and classes were not seen", overlay.Path)
+			content, err = project.Ready(nil, project.Loaded{}), nil
+		}
+		c.Units[i] = unitOf(overlay, content)
+		return err
+	})
+	if err != nil {
+		return Cluster{}, err
+	}
+	c.Notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
+	if chosen.Origin == selection.Removed {
+		chosen.Snapshot = config.Pattern{} // it may have gone with its cluster
+	}
+	if c.Facts, err = facts.Load(p.Today.Files, chosen.Cluster); err != nil {
+		return Cluster{}, p.Today.ExplainMissing(err)
+	}
+	for _, pattern := range chosen.Context {
+		contents, err := readContext(ctx, p.Today, pattern)
+		// A cluster that is no longer declared may have taken its context with it.
+		if err != nil && chosen.Origin == selection.Declared {
+			return Cluster{}, err
+		}
+		c.Context = append(c.Context, contents...)
+	}
+	return c, nil
+}
+
+func unitOf(overlay selection.Overlay, content *project.Content) Unit {
+	return Unit{Name: overlay.Path, Namespace: overlay.Namespace, Folder: overlay.Folder, Named: overlay.Named, Content: content}
+}
+
+// overlayContent builds a named overlay. A sibling is read from the rendered tree, if it has output.
+func overlayContent(ctx context.Context, p *project.Project, overlay selection.Overlay, lenient bool) (*project.Content, error) {
+	if !overlay.Named {
+		rendered, err := readOutput(p.Today.Files.Store, overlay.Folder)
+		switch {
+		case err != nil && !lenient:
+			return nil, err
+		case err != nil || len(rendered.Files) == 0:
+		case lenient:
+			if _, err := rendered.Load(); err == nil {
+				return rendered, nil
+			}
+		default:
+			select {
+			case <-p.CacheMissed():
+				_, _ = rendered.Load() // while Kustomize builds; whoever needs the objects meets the error again
+			default:
+			}
+			return rendered, nil
+		}
+	}
+	built, err := p.Today.Build(ctx, overlay.Path)
+	if err != nil {
+		return nil, err
+	}
+	return built.Content, nil
+}
+
+func readOutput(store source.Store, dir string) (*project.Content, error) {
+	files, err := tree.Manifests(store, dir)
+	return project.Lazy(files, func() (all project.Loaded, err error) {
+		for _, file := range files {
+			name := source.Join(dir, file.Name)
+			data, err := store.Content(name)
+			if err == nil {
+				err = all.Add(&project.File{Name: name, Data: data})
+			}
+			if err != nil {
+				return all, fmt.Errorf("%w\nIt is a sibling's output: `ensemblectl render` with no overlay writes it again", err)
+			}
+		}
+		return all, nil
+	}), err
+}
+
+func readContext(ctx context.Context, at *project.Revision, pattern config.Pattern) (contents []*project.Content, err error) {
+	matches, err := pattern.Expand(at.Files)
+	if err != nil {
+		return nil, at.ExplainMissing(err)
+	}
+	for _, match := range matches {
+		if at.IsOverlay(match) {
+			built, err := at.Build(ctx, match)
+			if err != nil {
+				return contents, err
+			}
+			contents = append(contents, built.Content)
+			continue
+		}
+		files, err := readManifests(at.Files, match, "")
+		if err != nil {
+			return contents, err
+		}
+		digests := make([]tree.File, len(files))
+		for i, file := range files {
+			digests[i] = tree.File{Name: file.Arg + ":" + file.Name, Digest: gitfs.BlobID(file.Data)}
+		}
+		contents = append(contents, project.Lazy(digests, func() (all project.Loaded, err error) {
+			for _, file := range files {
+				if err := all.Add(file); err != nil && !isUnrelated(file, err) {
+					return all, err
+				}
+			}
+			return all, nil
+		}))
+	}
+	return contents, nil
+}

@@ -1,0 +1,122 @@
+// Package load gives each chosen cluster its objects: today's, those that are
+// deployed, and its context. Objects are decoded only when they are asked for.
+package load
+
+import (
+	"context"
+	"runtime"
+	"slices"
+
+	"github.com/ensemblectl/ensemblectl/internal/baseline"
+	"github.com/ensemblectl/ensemblectl/internal/facts"
+	"github.com/ensemblectl/ensemblectl/internal/parallel"
+	"github.com/ensemblectl/ensemblectl/internal/project"
+	"github.com/ensemblectl/ensemblectl/internal/selection"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+)
+
+// A Unit is what is deployed as one: an overlay, or the plain files that were named.
+type Unit struct {
+	Name      string
+	Namespace string // where objects that name none land
+	Folder    string // its output, relative to the root; empty if it has none
+	Named     bool   // the run is about it
+	Content   *project.Content
+}
+
+// A Cluster is a chosen cluster with its objects.
+type Cluster struct {
+	Chosen   selection.Cluster
+	Facts    facts.Facts
+	Units    []Unit
+	Context  []*project.Content
+	Baseline *baseline.Baseline // nil if what is deployed is unknown
+	Previous []Unit
+	// NoBaseline names the units whose deployed objects are unknown, although there is a baseline.
+	NoBaseline []string
+	Notes      []string
+}
+
+// Clusters loads the linted clusters. plain holds the plain files of each, by its place among all clusters.
+func Clusters(ctx context.Context, p *project.Project, compared baseline.Comparison, plain map[int]project.Loaded) ([]Cluster, error) {
+	var places []int
+	for i, c := range compared.Clusters {
+		if c.Linted {
+			places = append(places, i)
+		}
+	}
+	clusters := make([]Cluster, len(places))
+	return clusters, parallel.Each(len(places), runtime.GOMAXPROCS(0), func(i int) error {
+		chosen := compared.Clusters[places[i]]
+		base := compared.BaselineOf(chosen)
+		if chosen.HoldsData = p.Today.Config.HoldsData; base != nil {
+			// A change that removes a kind's last object may well drop the kind from the list too.
+			chosen.HoldsData = slices.Concat(chosen.HoldsData, base.Config.HoldsData)
+		}
+		c, err := current(ctx, p, chosen, compared.Request.OneOverlay)
+		if err == nil {
+			c, err = withPrevious(ctx, c, base, p.Workers.Size())
+		}
+		if files, ok := plain[places[i]]; ok && err == nil {
+			c = withPlain(c, files)
+		}
+		clusters[i] = c
+		return err
+	})
+}
+
+// ByName indexes units.
+func ByName(units []Unit) map[string]*Unit {
+	index := make(map[string]*Unit, len(units))
+	for i := range units {
+		index[units[i].Name] = &units[i]
+	}
+	return index
+}
+
+// Contents lists the cluster's units as they are today, and then its context.
+func (c Cluster) Contents() []*project.Content {
+	contents := make([]*project.Content, len(c.Units))
+	for i, unit := range c.Units {
+		contents[i] = unit.Content
+	}
+	return append(contents, c.Context...)
+}
+
+// Objects decodes contents, and joins their objects.
+func Objects(contents []*project.Content) (all []manifest.Object, err error) {
+	for _, content := range contents {
+		objects, err := content.Objects()
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, objects...)
+	}
+	return all, nil
+}
+
+// Input decodes all that the cluster holds.
+func (c Cluster) Input() (in inventory.Input, err error) {
+	in.Baseline = c.Baseline != nil
+	if err := c.Facts.AddTo(&in); err != nil {
+		return in, err
+	}
+	if in.Units, err = decode(c.Units); err != nil {
+		return in, err
+	}
+	if in.Previous, err = decode(c.Previous); err != nil {
+		return in, err
+	}
+	in.Context, err = Objects(c.Context)
+	return in, err
+}
+
+func decode(units []Unit) ([]inventory.Unit, error) {
+	all := make([]inventory.Unit, len(units))
+	return all, parallel.Each(len(units), runtime.GOMAXPROCS(0), func(i int) error {
+		objects, err := units[i].Content.Objects()
+		all[i] = inventory.Unit{Name: units[i].Name, Namespace: units[i].Namespace, Objects: objects}
+		return err
+	})
+}

@@ -1,0 +1,83 @@
+package project
+
+import (
+	"sync"
+
+	"github.com/ensemblectl/ensemblectl/internal/tree"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+)
+
+// A Content is a list of objects. Its files identify it, so a run that the
+// cache can answer never decodes the objects.
+type Content struct {
+	Files []tree.File
+	Build *Build // nil if the objects were read from files
+	Load  func() (Loaded, error)
+}
+
+// Loaded is a content's objects.
+type Loaded struct {
+	Objects []manifest.Object
+	Origins []Origin // one for each object that was read from a file
+	Notes   []string // what was passed over
+}
+
+// An Origin is an object's place among those of its file.
+type Origin struct {
+	File *File
+	Nth  int
+}
+
+// A File is a file of manifests as it was read.
+type File struct {
+	Name string
+	Data []byte
+	Arg  string // the path that brought it into the run
+}
+
+// Lazy returns a content that is loaded once, when it is first needed.
+func Lazy(files []tree.File, load func() (Loaded, error)) *Content {
+	return &Content{Files: files, Load: sync.OnceValues(load)}
+}
+
+// Ready returns a content that is loaded already.
+func Ready(files []tree.File, all Loaded) *Content {
+	return &Content{Files: files, Load: func() (Loaded, error) { return all, nil }}
+}
+
+// Objects loads the content.
+func (c *Content) Objects() ([]manifest.Object, error) {
+	all, err := c.Load()
+	return all.Objects, err
+}
+
+// Without returns the content less the objects that something else redefines.
+func (c *Content) Without(redefined map[manifest.ID]bool) *Content {
+	rest := Lazy(c.Files, func() (kept Loaded, err error) {
+		all, err := c.Load()
+		for i, object := range all.Objects {
+			if redefined[object.ID] {
+				continue
+			}
+			kept.Objects = append(kept.Objects, object)
+			if all.Origins != nil {
+				kept.Origins = append(kept.Origins, all.Origins[i])
+			}
+		}
+		return kept, err
+	})
+	rest.Build = c.Build
+	return rest
+}
+
+// Add parses a file and appends its objects.
+func (l *Loaded) Add(file *File) error {
+	objects, err := manifest.Read(file.Name, file.Data)
+	if body, ok := tree.Body(file.Data); ok && len(objects) == 1 {
+		objects[0].YAML = body
+	}
+	for i, object := range objects {
+		l.Objects, l.Origins = append(l.Objects, object), append(l.Origins, Origin{file, i})
+	}
+	return err
+}

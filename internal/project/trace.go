@@ -1,0 +1,62 @@
+package project
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/ensemblectl/ensemblectl/internal/cache"
+	"github.com/ensemblectl/ensemblectl/internal/source"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/trace"
+)
+
+// traced is a new trace, which is stored once it is known whether its build is private.
+type traced struct {
+	built     *Build
+	key       cache.Key
+	locations []manifest.Location
+}
+
+// Trace finds the source position of each query in one of today's builds.
+func (p *Project) Trace(ctx context.Context, built *Build, queries []trace.Query) ([]manifest.Location, error) {
+	key := cache.NewKey("trace", built.Overlay, fmt.Sprintf("%#v", built.Reads), fmt.Sprintf("%#v", queries))
+	if locations, known := cache.Get[[]manifest.Location](p.Cache, key); known {
+		return locations, nil
+	}
+	objects, err := built.Content.Objects()
+	if err != nil {
+		return nil, err
+	}
+	unsent := make(map[manifest.ID][]byte, len(objects))
+	for _, object := range objects {
+		unsent[object.ID] = object.JSON
+	}
+	withObjects := make([]trace.Query, len(queries))
+	for i, query := range queries {
+		withObjects[i] = trace.Query{Object: query.Object, Path: query.Path, Built: unsent[query.Object]}
+		delete(unsent, query.Object)
+	}
+	locations, err := p.Workers.Locate(ctx, built.Overlay, p.Today.allowed, withObjects)
+	if err != nil {
+		return nil, fmt.Errorf("%s: the search for its findings' lines %w", built.Overlay, err)
+	}
+	if p.Remembers() && !built.Volatile && !built.HoldsSecret && p.stillHolds(ctx, built) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.traced = append(p.traced, traced{built, key, locations})
+	}
+	return locations, nil
+}
+
+// stillHolds reports whether the files are as they were when they were built.
+func (p *Project) stillHolds(ctx context.Context, built *Build) bool {
+	if p.Staged {
+		return true
+	}
+	store, release, err := source.Open(ctx, source.Spec{Root: p.Root.Dir, Git: p.Repo != nil})
+	if err != nil {
+		return false
+	}
+	defer release()
+	return source.Hold(store, built.Reads)
+}
