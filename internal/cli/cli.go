@@ -102,6 +102,7 @@ Exit status:
 		a.rulesCommand(),
 		a.explainCommand(),
 		a.initCommand(),
+		a.snapshotCommand(),
 		a.fixCommand(),
 		a.testCommand(),
 	)

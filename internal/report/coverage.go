@@ -13,7 +13,7 @@ const BaselineFact = "baseline"
 
 // declaredFacts says where the facts that are keys of a cluster come from.
 var declaredFacts = map[string]string{
-	"context":      "the cluster's existing objects (context in ensemble.yaml)",
+	"context":      "the cluster's existing objects (snapshot or context in ensemble.yaml)",
 	"holdsData":    "to know whether the kind holds data (holdsData in ensemble.yaml)",
 	BaselineFact:   "a baseline that builds",
 	"nodes":        "nodes in ensemble.yaml",
