@@ -3,9 +3,11 @@ package baseline
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/ensemblectl/ensemblectl/internal/project"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 )
 
 // maxLookBack is how many commits before the base are searched for a build that worked.
@@ -22,8 +24,8 @@ func (e *NoBuildError) Error() string {
 
 // LastGoodBuild builds an overlay from the baseline's sources. A controller
 // applies nothing from a commit that does not build, so then an earlier one is live.
-func (b *Baseline) LastGoodBuild(ctx context.Context, overlay string) (*project.Build, error) {
-	built, err := b.Build(ctx, overlay)
+func (b *Baseline) LastGoodBuild(ctx context.Context, how recipe.Recipe) (*project.Build, error) {
+	built, err := b.BuildRecipe(ctx, how)
 	if !project.DoesNotBuild(err) {
 		return built, inBaseline(err)
 	}
@@ -33,23 +35,37 @@ func (b *Baseline) LastGoodBuild(ctx context.Context, overlay string) (*project.
 			return nil, lackingError(submodule) // the controller has that commit, so the build may well have worked
 		}
 	}
-	commits, err := p.Repo.FirstParents(ctx, b.base, maxLookBack)
-	if err != nil {
-		return nil, err
-	}
-	for _, commit := range commits {
-		earlier, err := b.history.open(ctx, commit)
+	for earlier, err := range b.Earlier(ctx) {
 		if err != nil {
 			return nil, err
 		}
-		if !earlier.IsOverlay(overlay) {
+		if _, err := earlier.Files.Stat(how.Path); err != nil {
 			break
 		}
-		if built, err := earlier.Build(ctx, overlay); !project.DoesNotBuild(err) {
+		if built, err := earlier.BuildRecipe(ctx, how); !project.DoesNotBuild(err) {
 			return built, inBaseline(err)
 		}
 	}
-	return nil, &NoBuildError{overlay}
+	return nil, &NoBuildError{how.Name()}
+}
+
+// Earlier yields the few commits before the baseline, the newest first.
+func (b *Baseline) Earlier(ctx context.Context) iter.Seq2[*Baseline, error] {
+	return func(yield func(*Baseline, error) bool) {
+		if b.history == nil {
+			return
+		}
+		commits, err := b.history.project.Repo.FirstParents(ctx, b.base, maxLookBack)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		for _, commit := range commits {
+			if !yield(b.history.open(ctx, commit)) {
+				return
+			}
+		}
+	}
 }
 
 func inBaseline(err error) error {

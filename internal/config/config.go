@@ -28,7 +28,8 @@ type Config struct {
 	Remote   []string
 	Helm     bool
 
-	HoldsData []string // as "group/Kind"
+	Repository []string // the URLs by which controllers know this repository
+	HoldsData  []string // as "group/Kind"
 }
 
 // Default is the configuration of a root that has no ensemble.yaml.
@@ -39,10 +40,12 @@ func Default() *Config {
 // A Cluster is a place that overlays are deployed to.
 type Cluster struct {
 	inventory.Cluster
-	Branch   string // empty if it is the file's
-	Overlays []Overlay
-	Context  []Pattern
-	Snapshot Pattern // one file, and no glob; its path is empty if there is none
+	Branch       string // empty if it is the file's
+	Overlays     []Overlay
+	Context      []Pattern
+	Bootstrap    []Pattern // what the controller starts from
+	Destinations []string  // Argo CD's names for it; empty if that is its own
+	Snapshot     Pattern   // one file, and no glob; its path is empty if there is none
 }
 
 // An Overlay is one entry of a cluster's overlays.
@@ -77,7 +80,7 @@ func (c *Config) BranchOf(cluster string) string {
 func (c *Config) Reads(dir string) bool {
 	whole := slices.Clone(c.Policies) // a directory stands for all the files below it
 	for _, cluster := range c.Clusters {
-		whole = append(whole, cluster.Context...)
+		whole = slices.Concat(whole, cluster.Context, cluster.Bootstrap)
 		if slices.ContainsFunc(cluster.Overlays, func(o Overlay) bool { return o.Enters(dir) }) {
 			return true
 		}

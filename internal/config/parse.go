@@ -40,7 +40,8 @@ func Parse(data []byte) (*Config, error) {
 		"remote":   func(n *yaml.Node) { c.Remote = list(d, n, "remote", d.text) },
 		"helm":     func(n *yaml.Node) { c.Helm = d.boolean(n, "helm") },
 
-		"holdsData": func(n *yaml.Node) { c.HoldsData = list(d, n, "holdsData", d.kind) },
+		"repository": func(n *yaml.Node) { c.Repository = list(d, n, "repository", d.text) },
+		"holdsData":  func(n *yaml.Node) { c.HoldsData = list(d, n, "holdsData", d.kind) },
 	})
 	if d.err != nil {
 		return nil, d.err
@@ -64,6 +65,8 @@ func (d *decoder) cluster(field manifest.Field) (c Cluster) {
 		"branch":         func(n *yaml.Node) { c.Branch = d.branch(n) },
 		"overlays":       func(n *yaml.Node) { c.Overlays = list(d, n, "overlays", d.overlay) },
 		"context":        func(n *yaml.Node) { c.Context = list(d, n, "context", d.pattern) },
+		"bootstrap":      func(n *yaml.Node) { c.Bootstrap = list(d, n, "bootstrap", d.pattern) },
+		"destinations":   func(n *yaml.Node) { c.Destinations = list(d, n, "destinations", d.text) },
 		"snapshot":       func(n *yaml.Node) { c.Snapshot = d.pattern(n, "snapshot") },
 		"nodes":          func(n *yaml.Node) { c.Nodes = d.count(n, "nodes") },
 		"computeZones":   func(n *yaml.Node) { c.ComputeZones = list(d, n, "computeZones", d.text) },

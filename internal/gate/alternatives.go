@@ -7,6 +7,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/baseline"
 	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/follow"
 	"github.com/ensemblectl/ensemblectl/internal/load"
 	"github.com/ensemblectl/ensemblectl/internal/report"
 	"github.com/ensemblectl/ensemblectl/internal/tree"
@@ -94,7 +95,7 @@ type comparison struct {
 
 func loadAgainst(ctx context.Context, c checker, plan baseline.Plan, alternative baseline.Alternative, commit string) (against comparison, err error) {
 	if against.Comparison, err = plan.Against(ctx, alternative, commit); err == nil {
-		against.clusters, err = load.Clusters(ctx, c.project, against.Comparison, nil)
+		against.clusters, err = follow.Clusters(ctx, c.project, against.Comparison, nil)
 	}
 	return against, err
 }

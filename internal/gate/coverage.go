@@ -25,12 +25,18 @@ func cover(chosen selection.Selection, verdicts []verdict, rules ruleSet) *repor
 			case unit.Name == load.PlainUnit:
 				countPlain(checked, unit)
 				checked.Workloads += v.Workloads[unit.Name]
+			case unit.Followed:
+				checked.Followed++
+				checked.Objects += len(unit.Content.Files)
+				checked.Workloads += v.Workloads[unit.Name]
 			case !counted[unit.Name]: // an overlay on two clusters counts once
 				counted[unit.Name] = true
 				checked.Overlays = append(checked.Overlays, unit.Name)
 				checked.Objects += len(unit.Content.Files)
 				checked.Workloads += v.Workloads[unit.Name]
-				result.Notes = append(result.Notes, unit.Content.Build.Notes...)
+				for _, built := range unit.Content.Builds {
+					result.Notes = append(result.Notes, built.Notes...)
+				}
 			}
 		}
 

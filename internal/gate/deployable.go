@@ -24,7 +24,7 @@ func checkDeployable(ctx context.Context, p *project.Project, judged judgement, 
 	if err := checkHosts(ctx, p, judged.clusters); err != nil {
 		return err
 	}
-	named := namedUnits(judged.clusters)
+	named := writtenUnits(judged.clusters)
 	if err := checkStoredAsIs(ctx, p, named); err != nil || judged.report.Blocked() {
 		return err
 	}
@@ -40,10 +40,10 @@ func checkHosts(ctx context.Context, p *project.Project, clusters []load.Cluster
 	for _, c := range clusters {
 		cluster := hosts.Cluster{Controller: c.Chosen.Controller, Objects: func() ([]manifest.Object, error) { return load.Objects(c.Contents()) }}
 		for _, unit := range c.Units {
-			if !unit.Named {
+			if unit.Output == nil {
 				continue
 			}
-			folder := hosts.Folder{Overlay: unit.Name, Dir: unit.Folder, Files: unit.Content.Files, Summary: unit.Content.Build.Hosts}
+			folder := hosts.Folder{Overlay: unit.Name, Dir: unit.Folder, Files: unit.Output.Content.Files, Summary: unit.Output.Hosts}
 			if err := hosts.Check(folder, cluster, ignore); err != nil {
 				return err
 			}
@@ -56,7 +56,7 @@ func checkHosts(ctx context.Context, p *project.Project, clusters []load.Cluster
 func checkStoredAsIs(ctx context.Context, p *project.Project, units []load.Unit) error {
 	var files []string
 	for _, unit := range units {
-		for _, file := range unit.Content.Files {
+		for _, file := range unit.Output.Content.Files {
 			files = append(files, source.Join(unit.Folder, file.Name))
 		}
 	}
@@ -82,13 +82,13 @@ func checkRepeatable(ctx context.Context, p *project.Project, units []load.Unit,
 	for _, change := range changes {
 		stale[path.Dir(change.Path)] = true
 	}
-	suspects := slices.DeleteFunc(slices.Clone(units), func(unit load.Unit) bool { return !stale[unit.Folder] || !unit.Content.Build.Volatile })
+	suspects := slices.DeleteFunc(slices.Clone(units), func(unit load.Unit) bool { return !stale[unit.Folder] || !unit.Output.Volatile })
 	return parallel.Each(len(suspects), p.Workers.Size(), func(i int) error {
 		again, err := p.Today.BuildAgain(ctx, suspects[i].Name)
 		if err != nil {
 			return err
 		}
-		first, err := suspects[i].Content.Objects()
+		first, err := suspects[i].Output.Content.Objects()
 		second, secondErr := again.Content.Objects()
 		return cmp.Or(err, secondErr, tree.CheckRepeatable(suspects[i].Name, first, second))
 	})

@@ -19,7 +19,7 @@ func compare(judged judgement) (changes []report.Change, notes []string, err err
 		}
 		encrypted := map[string]bool{}
 		for _, unit := range c.Previous {
-			if built := unit.Content.Build; built != nil && slices.ContainsFunc(built.FilesRead(), judged.private.Filtered) {
+			if slices.ContainsFunc(unit.Content.FilesRead(), judged.private.Filtered) {
 				encrypted[unit.Name] = true
 				notes = append(notes, unit.Name+": its baseline is built from a file that Git encrypts, so only what it adds is shown")
 			}

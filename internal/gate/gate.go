@@ -51,7 +51,7 @@ func Render(ctx context.Context, opts Options) (*report.Report, error) {
 			return nil, err
 		}
 	}
-	judged, err := judge(ctx, p, opts, purpose{Request: selection.Request{Output: true, Prune: opts.Prune}, publishes: true, output: output.Store})
+	judged, err := judge(ctx, p, opts, purpose{Request: selection.Request{Output: true, Prune: opts.Prune}, commits: true, output: output.Store})
 	if err != nil {
 		return nil, err
 	}
@@ -71,11 +71,15 @@ func Print(ctx context.Context, opts Options) ([]byte, *report.Report, error) {
 		return nil, nil, err
 	}
 	defer p.Close()
-	judged, err := judge(ctx, p, opts, purpose{Request: selection.Request{OneOverlay: true}, publishes: opts.Committed})
+	judged, err := judge(ctx, p, opts, purpose{Request: selection.Request{OneOverlay: true}, commits: opts.Committed})
 	if err != nil || judged.report.Blocked() {
 		return nil, judged.report, err
 	}
-	objects, err := namedUnits(judged.clusters)[0].Content.Objects()
+	printed := writtenUnits(judged.clusters)
+	if len(printed) == 0 {
+		return nil, nil, fmt.Errorf("%s: is a bootstrap path, which is never rendered; name an overlay", opts.Paths[0])
+	}
+	objects, err := printed[0].Output.Content.Objects()
 	return manifest.Stream(objects), judged.report, err
 }
 
@@ -86,7 +90,7 @@ func Diff(ctx context.Context, opts Options) ([]report.Change, *report.Report, e
 		return nil, nil, err
 	}
 	defer p.Close()
-	judged, err := judge(ctx, p, opts, purpose{publishes: true})
+	judged, err := judge(ctx, p, opts, purpose{diffs: true})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/baseline"
 	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/follow"
 	"github.com/ensemblectl/ensemblectl/internal/load"
 	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/report"
@@ -19,9 +20,24 @@ import (
 // A purpose is what a command will do with its verdict.
 type purpose struct {
 	selection.Request
-	publishes bool         // the objects go into Git or a diff
-	output    source.Store // holds the rendered tree, if the command compares or writes it
-	stdin     []byte
+	commits bool         // the overlays' objects go into Git
+	diffs   bool         // the objects of every named unit are shown
+	output  source.Store // holds the rendered tree, if the command compares or writes it
+	stdin   []byte
+}
+
+// published lists the builds whose objects others will read.
+func (use purpose) published(clusters []load.Cluster) (builds []*project.Build) {
+	for _, c := range clusters {
+		for _, unit := range c.Units {
+			if use.diffs && unit.Named {
+				builds = append(builds, unit.Content.Builds...)
+			} else if use.commits && unit.Output != nil {
+				builds = append(builds, unit.Output)
+			}
+		}
+	}
+	return builds
 }
 
 // A judgement is a report, and what it was made from.
@@ -59,7 +75,7 @@ func judge(ctx context.Context, p *project.Project, opts Options, use purpose) (
 	}
 
 	checker := checker{project: p, rules: rules, strict: opts.Strict, printing: use.OneOverlay && !opts.Committed}
-	clusters, err := load.Clusters(ctx, p, plan.Comparison, plain)
+	clusters, err := follow.Clusters(ctx, p, plan.Comparison, plain)
 	if err != nil {
 		return judgement{}, err
 	}
@@ -76,7 +92,7 @@ func judge(ctx context.Context, p *project.Project, opts Options, use purpose) (
 		return judgement{}, err
 	}
 
-	private, err := guardSecrets(ctx, p, clusters, use.publishes)
+	private, err := guardSecrets(ctx, p, use.published(clusters))
 	if err != nil {
 		return judgement{}, err
 	}
@@ -112,16 +128,16 @@ func checkNotEmpty(chosen selection.Selection, configured, prunes bool) error {
 	}
 }
 
-// namedUnits lists each overlay that the run is about once.
-func namedUnits(clusters []load.Cluster) (named []load.Unit) {
+// writtenUnits lists each overlay that the run is about, and that has an output folder, once.
+func writtenUnits(clusters []load.Cluster) (written []load.Unit) {
 	seen := map[string]bool{}
 	for _, c := range clusters {
 		for _, unit := range c.Units {
-			if unit.Named && !seen[unit.Name] {
+			if unit.Output != nil && !seen[unit.Name] {
 				seen[unit.Name] = true
-				named = append(named, unit)
+				written = append(written, unit)
 			}
 		}
 	}
-	return named
+	return written
 }

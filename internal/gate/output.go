@@ -16,7 +16,7 @@ import (
 
 // settleOutput compares the rendered tree with the build, and writes it if nothing stands in the way.
 func settleOutput(ctx context.Context, p *project.Project, judged judgement, store source.Store, checkOnly bool) (_ *report.Output, err error) {
-	plan, named, root := judged.plan, namedUnits(judged.clusters), p.Today.Config.Output
+	plan, named, root := judged.plan, writtenUnits(judged.clusters), p.Today.Config.Output
 	listing := plan.Outputs[root]
 	if listing == nil {
 		if listing, err = tree.List(store, root); err != nil {
@@ -63,7 +63,7 @@ func compareFolders(listing *tree.Listing, units []load.Unit, orphans []selectio
 	}
 	changes := make([][]tree.Change, len(units))
 	err := parallel.Each(len(units), atOnce, func(i int) (err error) {
-		content := units[i].Content
+		content := units[i].Output.Content
 		changes[i], err = listing.Compare(tree.Want{Dir: units[i].Folder, Files: content.Files, Objects: content.Objects}, leaving)
 		return err
 	})

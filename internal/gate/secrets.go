@@ -3,8 +3,8 @@ package gate
 import (
 	"cmp"
 	"context"
+	"slices"
 
-	"github.com/ensemblectl/ensemblectl/internal/load"
 	"github.com/ensemblectl/ensemblectl/internal/locate"
 	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/report"
@@ -12,19 +12,19 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
-// guardSecrets finds the files that Git ignores or encrypts. If the objects are
-// published, it refuses what was built from one, and what was copied out of a Secret.
-func guardSecrets(ctx context.Context, p *project.Project, clusters []load.Cluster, publishes bool) (private secret.PrivateFiles, err error) {
-	if !publishes && !p.Remembers() {
+// guardSecrets finds the files that Git ignores or encrypts. Of the published
+// builds, it refuses what was built from one, and what was copied out of a Secret.
+func guardSecrets(ctx context.Context, p *project.Project, published []*project.Build) (private secret.PrivateFiles, err error) {
+	if len(published) == 0 && !p.Remembers() {
 		return private, nil
 	}
-	if private, err = p.PrivateFiles(ctx); err != nil || !publishes {
+	if private, err = p.PrivateFiles(ctx); err != nil {
 		return private, err
 	}
-	for _, unit := range namedUnits(clusters) {
-		if built := unit.Content.Build; built.IsPrivate(private) {
-			objects, err := unit.Content.Objects()
-			if err := cmp.Or(err, private.Leak(unit.Name, built.FilesRead()), secret.Leak(objects, built.Copied)); err != nil {
+	for _, built := range published {
+		if built.IsPrivate(private) {
+			objects, err := built.Content.Objects()
+			if err := cmp.Or(err, private.Leak(built.Recipe.Name(), built.FilesRead()), secret.Leak(objects, built.Copied)); err != nil {
 				return private, err
 			}
 		}
@@ -43,11 +43,13 @@ type secrets struct {
 func secretsOf(contents []*project.Content) (secrets, error) {
 	found, seen := secrets{ids: map[manifest.ID]bool{}}, map[*project.Content]bool{}
 	for _, content := range contents {
-		if seen[content] || content.Build != nil && !content.Build.HoldsSecret {
+		mayHoldSecret := len(content.Builds) == 0 || slices.ContainsFunc(content.Builds, func(b *project.Build) bool { return b.HoldsSecret })
+		if seen[content] || !mayHoldSecret {
 			continue
 		}
-		if seen[content] = true; content.Build != nil {
-			for _, copied := range content.Build.Copied {
+		seen[content] = true
+		for _, built := range content.Builds {
+			for _, copied := range built.Copied {
 				found.texts = append(found.texts, copied.Value)
 			}
 		}
@@ -74,9 +76,7 @@ func secretsNear(ctx context.Context, p *project.Project, findings []locate.Quer
 		files = append(files, locations[i].File)
 		if content := f.Unit.Content; !seen[content] {
 			seen[content], contents = true, append(contents, content)
-			if content.Build != nil {
-				files = append(files, content.Build.FilesRead()...)
-			}
+			files = append(files, content.FilesRead()...)
 		}
 	}
 	found, err := secretsOf(contents)

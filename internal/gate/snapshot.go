@@ -43,7 +43,7 @@ func PlanSnapshot(ctx context.Context, opts Options) (SnapshotPlan, error) {
 	}
 	p.StartBuilds(ctx, overlays)
 	for _, overlay := range overlays {
-		build, err := p.Today.Build(ctx, overlay.Path)
+		build, err := p.Today.BuildRecipe(ctx, overlay.Recipe())
 		if err != nil {
 			return plan, err
 		}

@@ -78,15 +78,24 @@ func (c checker) key(cluster load.Cluster) cache.Key {
 		key.Add(about...)
 	}
 	for _, unit := range cluster.Units {
-		add(unit.Content, "overlay", unit.Name, unit.Namespace)
+		add(unit.Content, "overlay", unit.Name, unit.Namespace, describeDeployment(unit.Deployment))
 	}
 	for _, unit := range cluster.Previous {
-		add(unit.Content, "previous", unit.Name, unit.Namespace)
+		add(unit.Content, "previous", unit.Name, unit.Namespace, describeDeployment(unit.Deployment))
 	}
+	key.Add(fmt.Sprint(cluster.Followed, cluster.Obstacles))
 	for _, known := range cluster.Context {
 		add(known, "context")
 	}
 	return key
+}
+
+func describeDeployment(d inventory.Deployment) string {
+	text := fmt.Append(nil, d.Dirs, d.Followed, d.Chart, d.Uncertain)
+	for _, owner := range d.Owners {
+		text = fmt.Appendf(text, " %q %q %q %s %s", owner.Cluster, owner.LandsIn, owner.Unit, owner.Object.JSON, owner.After.JSON)
+	}
+	return string(text)
 }
 
 // remember stores what this run worked out, now that it is known what is private.
@@ -95,9 +104,11 @@ func remember(p *project.Project, verdicts []verdict, private secret.PrivateFile
 		return
 	}
 	p.Remember(private)
-	isPrivate := func(unit load.Unit) bool { return unit.Content.Build != nil && unit.Content.Build.IsPrivate(private) }
+	isPrivate := func(content *project.Content) bool {
+		return slices.ContainsFunc(content.Builds, func(built *project.Build) bool { return built.IsPrivate(private) })
+	}
 	for _, v := range verdicts {
-		mayQuotePrivate := len(v.Findings) > 0 && slices.ContainsFunc(slices.Concat(v.cluster.Units, v.cluster.Previous), isPrivate)
+		mayQuotePrivate := len(v.Findings)+len(v.Unseen) > 0 && slices.ContainsFunc(everyContent([]load.Cluster{v.cluster}), isPrivate)
 		if v.key != nil && !mayQuotePrivate {
 			cache.Put(p.Cache, *v.key, v.Result)
 		}

@@ -92,3 +92,11 @@ func (r *Repo) FirstParents(ctx context.Context, commit string, n int) ([]string
 	out, err := r.line(ctx, "rev-list", "--first-parent", "--skip=1", "--max-count="+strconv.Itoa(n), commit, "--")
 	return strings.Fields(out), err
 }
+
+// Published returns the commit that a controller would find at a branch, tag or
+// commit, or "". The remote's branch outranks a local one of its name.
+func (r *Repo) Published(ctx context.Context, rev string) (string, error) {
+	h := &history{ctx: ctx, repo: r}
+	commit := cmp.Or(h.resolve("refs/remotes/origin/"+strings.TrimPrefix(rev, "refs/heads/")), h.resolve(rev))
+	return commit, h.err
+}

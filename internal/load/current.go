@@ -26,7 +26,9 @@ func current(ctx context.Context, p *project.Project, chosen selection.Cluster, 
 			notes[i] = fmt.Sprintf("the sibling %s does not build, so its grants and classes were not seen", overlay.Path)
 			content, err = project.Ready(nil, project.Loaded{}), nil
 		}
-		c.Units[i] = unitOf(overlay, content)
+		if c.Units[i] = unitOf(overlay, content); err == nil && overlay.Named && overlay.Folder != "" {
+			c.Units[i].Output = content.Builds[0]
+		}
 		return err
 	})
 	if err != nil {
@@ -51,12 +53,12 @@ func current(ctx context.Context, p *project.Project, chosen selection.Cluster, 
 }
 
 func unitOf(overlay selection.Overlay, content *project.Content) Unit {
-	return Unit{Name: overlay.Path, Namespace: overlay.Namespace, Folder: overlay.Folder, Named: overlay.Named, Content: content}
+	return Unit{Name: overlay.Path, Source: overlay.Path, Namespace: overlay.Namespace, Folder: overlay.Folder, Named: overlay.Named, Content: content}
 }
 
 // overlayContent builds a named overlay. A sibling is read from the rendered tree, if it has output.
 func overlayContent(ctx context.Context, p *project.Project, overlay selection.Overlay, lenient bool) (*project.Content, error) {
-	if !overlay.Named {
+	if !overlay.Named && overlay.Folder != "" {
 		rendered, err := readOutput(p.Today.Files.Store, overlay.Folder)
 		switch {
 		case err != nil && !lenient:
@@ -75,7 +77,7 @@ func overlayContent(ctx context.Context, p *project.Project, overlay selection.O
 			return rendered, nil
 		}
 	}
-	built, err := p.Today.Build(ctx, overlay.Path)
+	built, err := p.Today.BuildRecipe(ctx, overlay.Recipe())
 	if err != nil {
 		return nil, err
 	}

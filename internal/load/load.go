@@ -4,6 +4,7 @@ package load
 
 import (
 	"context"
+	"path"
 	"runtime"
 	"slices"
 
@@ -16,13 +17,19 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
-// A Unit is what is deployed as one: an overlay, or the plain files that were named.
+// A Unit is what is deployed as one: an overlay, what an owner deploys, or the plain files that were named.
 type Unit struct {
 	Name      string
-	Namespace string // where objects that name none land
-	Folder    string // its output, relative to the root; empty if it has none
-	Named     bool   // the run is about it
-	Content   *project.Content
+	Namespace string           // where objects that name none land
+	Folder    string           // its output, relative to the root; empty if it has none
+	Named     bool             // the run is about it
+	Source    string           // the directory that it is built from; empty if it has none in the root
+	Content   *project.Content // as its controller would apply it
+	Output    *project.Build   // what is written to Folder, if the run is about it
+
+	inventory.Deployment
+	Holder     *Unit // with OwnerIndex, where today's owner is
+	OwnerIndex int
 }
 
 // A Cluster is a chosen cluster with its objects.
@@ -35,14 +42,17 @@ type Cluster struct {
 	Previous []Unit
 	// NoBaseline names the units whose deployed objects are unknown, although there is a baseline.
 	NoBaseline []string
+	Followed   []inventory.Position
+	Obstacles  []inventory.Obstacle
 	Notes      []string
 }
 
-// Clusters loads the linted clusters. plain holds the plain files of each, by its place among all clusters.
-func Clusters(ctx context.Context, p *project.Project, compared baseline.Comparison, plain map[int]project.Loaded) ([]Cluster, error) {
+// Clusters loads the linted clusters, or with everyDeclared the other declared ones too.
+// plain holds the plain files of each, by its place among all clusters.
+func Clusters(ctx context.Context, p *project.Project, compared baseline.Comparison, plain map[int]project.Loaded, everyDeclared bool) ([]Cluster, error) {
 	var places []int
 	for i, c := range compared.Clusters {
-		if c.Linted {
+		if c.Linted || everyDeclared && c.Origin == selection.Declared {
 			places = append(places, i)
 		}
 	}
@@ -61,9 +71,23 @@ func Clusters(ctx context.Context, p *project.Project, compared baseline.Compari
 		if files, ok := plain[places[i]]; ok && err == nil {
 			c = withPlain(c, files)
 		}
+		for _, units := range [][]Unit{c.Units, c.Previous} {
+			for j, unit := range units {
+				units[j].Dirs = dirsOf(unit, p.Root.GitPrefix())
+			}
+		}
 		clusters[i] = c
 		return err
 	})
+}
+
+func dirsOf(unit Unit, prefix string) (dirs []string) {
+	for _, dir := range []string{unit.Source, unit.Folder} {
+		if dir != "" {
+			dirs = append(dirs, path.Join(prefix, dir))
+		}
+	}
+	return dirs
 }
 
 // ByName indexes units.
@@ -98,7 +122,7 @@ func Objects(contents []*project.Content) (all []manifest.Object, err error) {
 
 // Input decodes all that the cluster holds.
 func (c Cluster) Input() (in inventory.Input, err error) {
-	in.Baseline = c.Baseline != nil
+	in.Baseline, in.Followed, in.Obstacles = c.Baseline != nil, c.Followed, c.Obstacles
 	if err := c.Facts.AddTo(&in); err != nil {
 		return in, err
 	}
@@ -116,7 +140,7 @@ func decode(units []Unit) ([]inventory.Unit, error) {
 	all := make([]inventory.Unit, len(units))
 	return all, parallel.Each(len(units), runtime.GOMAXPROCS(0), func(i int) error {
 		objects, err := units[i].Content.Objects()
-		all[i] = inventory.Unit{Name: units[i].Name, Namespace: units[i].Namespace, Objects: objects}
+		all[i] = inventory.Unit{Name: units[i].Name, Namespace: units[i].Namespace, Objects: objects, Deployment: units[i].Deployment}
 		return err
 	})
 }

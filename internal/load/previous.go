@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/internal/tree"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 )
 
 // withPrevious adds what a baseline deployed on a cluster.
@@ -35,17 +37,34 @@ func withPrevious(ctx context.Context, c Cluster, base *baseline.Baseline, atOnc
 			c.NoBaseline = append(c.NoBaseline, was.Path)
 			continue
 		}
-		was.Named = false
-		c.Previous = append(c.Previous, unitOf(was.Overlay, contents[i]))
+		c.Previous = append(c.Previous, deployedUnit(was, contents[i]))
 	}
 	return c, nil
+}
+
+func deployedUnit(was selection.Deployed, content *project.Content) Unit {
+	unit := unitOf(was.Overlay, content)
+	unit.Named, unit.Source = false, cmp.Or(was.Source, was.Path)
+	return unit
+}
+
+// Deployed reads a cluster's deployed overlays in an earlier commit than its
+// baseline. It leaves out those that cannot be read there.
+func Deployed(ctx context.Context, c Cluster, earlier *baseline.Baseline) (units []Unit) {
+	now := ByName(c.Units)
+	for _, was := range c.Chosen.Previous {
+		if content, err := deployedContent(ctx, earlier, was, now[was.Path]); err == nil {
+			units = append(units, deployedUnit(was, content))
+		}
+	}
+	return units
 }
 
 // deployedContent reads an overlay's output in the baseline, or builds it there
 // if it has none. now is nil if the overlay is gone.
 func deployedContent(ctx context.Context, base *baseline.Baseline, was selection.Deployed, now *Unit) (*project.Content, error) {
 	if was.Source != "" {
-		built, err := base.LastGoodBuild(ctx, was.Source)
+		built, err := base.LastGoodBuild(ctx, recipe.Recipe{Path: was.Source, Reader: was.Reader})
 		if err != nil {
 			return nil, err
 		}

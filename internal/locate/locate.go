@@ -3,7 +3,6 @@ package locate
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -13,10 +12,9 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/secret"
 	"github.com/ensemblectl/ensemblectl/internal/source"
-	"github.com/ensemblectl/ensemblectl/internal/tree"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
-	"github.com/ensemblectl/ensemblectl/pkg/render"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 	"github.com/ensemblectl/ensemblectl/pkg/trace"
 )
 
@@ -38,84 +36,90 @@ type Places struct {
 // Find locates findings. With none, it does nothing.
 func Find(ctx context.Context, p *project.Project, queries []Query) (Places, error) {
 	places := Places{Locations: make([]manifest.Location, len(queries)), files: p.Today.Files, lines: map[string][]string{}}
-	var builds []*project.Build
-	toTrace, parsed := map[*project.Build][]int{}, map[*project.File]parsedFile{}
+	var open []question
 	for i, q := range queries {
 		if q.Removed {
 			places.Locations[i] = placeOfRemoval(p.Today.Files, q)
-			continue
+		} else {
+			open = append(open, question{answer: i, unit: q.Unit, object: q.Object, index: q.Index, path: q.Path})
 		}
-		built, origin, err := sourceOf(ctx, p.Today, q)
+	}
+	// A field that an owner set is looked for again, in that owner.
+	for len(open) > 0 {
+		found, err := places.search(ctx, p, open)
+		if err != nil {
+			return Places{}, err
+		}
+		var next []question
+		for i, q := range open {
+			switch holder := q.unit.Holder; {
+			case found[i].File != "":
+				places.Locations[q.answer] = found[i].Location
+			case holder == nil || q.inOwner && holder.Name == q.unit.Name:
+				places.Locations[q.answer].File = placeOfUnit(p.Today.Files, q.unit)
+			default:
+				next = append(next, question{q.answer, holder, q.unit.Owners[0].Object.ID, q.unit.OwnerIndex, found[i].Field, true})
+			}
+		}
+		open = next
+	}
+	return places, nil
+}
+
+// A question asks where one field of one of a unit's objects was set.
+type question struct {
+	answer  int // its place in Locations
+	unit    *load.Unit
+	object  manifest.ID // zero for the unit as a whole
+	index   int
+	path    manifest.Path
+	inOwner bool // it follows from an earlier question
+}
+
+func (p *Places) search(ctx context.Context, opened *project.Project, questions []question) ([]recipe.Place, error) {
+	type job struct {
+		built   *project.Build
+		asked   []int
+		queries []trace.Query
+	}
+	found := make([]recipe.Place, len(questions))
+	var jobs []*job
+	byBuild, parsed := map[*project.Build]*job{}, map[*project.File]parsedFile{}
+	for i, q := range questions {
+		from, err := sourceOf(ctx, opened.Today, q)
 		switch {
 		case err != nil:
-			return Places{}, err
-		case built != nil:
-			if toTrace[built] == nil {
-				builds = append(builds, built)
+			return nil, err
+		case from.built != nil:
+			if byBuild[from.built] == nil {
+				byBuild[from.built] = &job{built: from.built}
+				jobs = append(jobs, byBuild[from.built])
 			}
-			toTrace[built] = append(toTrace[built], i)
+			j := byBuild[from.built]
+			j.asked, j.queries = append(j.asked, i), append(j.queries, trace.Query{Object: from.id, Path: q.path})
 			continue
-		case q.Unit.Name != load.PlainUnit:
-			places.Notes = append(places.Notes, q.Unit.Name+": was judged by its output, which its source no longer gives; name it too, or render it")
+		case from.File == nil:
+			continue // its owner generated it
+		case q.unit.Name != load.PlainUnit:
+			p.Notes = append(p.Notes, q.unit.Name+": was judged by its output, which its source no longer gives; name it too, or render it")
 		}
-		file, ok := parsed[origin.File]
+		file, ok := parsed[from.File]
 		if !ok {
-			if file, err = parse(origin.File); err != nil {
-				return Places{}, err
+			if file, err = parse(from.File); err != nil {
+				return nil, err
 			}
-			parsed[origin.File], places.lines[origin.File.Name] = file, linesOf(origin.File.Data)
+			parsed[from.File], p.lines[from.File.Name] = file, linesOf(from.File.Data)
 		}
-		at, _ := manifest.Find(file.objects[origin.Nth], q.Path)
-		places.Locations[i] = file.lineStarts[min(at.Line, len(file.lineStarts))-1].Shift(origin.File.Name, at.Column)
+		at, _ := manifest.Find(file.objects[from.Nth], q.path)
+		found[i].Location = file.lineStarts[min(at.Line, len(file.lineStarts))-1].Shift(from.File.Name, at.Column)
 	}
-	return places, parallel.Each(len(builds), p.Workers.Size(), func(i int) error {
-		asked := toTrace[builds[i]]
-		fields := make([]trace.Query, len(asked))
-		for j, place := range asked {
-			fields[j] = trace.Query{Object: queries[place].Object, Path: queries[place].Path}
-		}
-		locations, err := p.Trace(ctx, builds[i], fields)
-		for j, location := range locations {
-			places.Locations[asked[j]] = location
+	return found, parallel.Each(len(jobs), opened.Workers.Size(), func(i int) error {
+		traced, err := opened.Trace(ctx, jobs[i].built, jobs[i].queries)
+		for j, place := range traced {
+			found[jobs[i].asked[j]] = place
 		}
 		return err
 	})
-}
-
-// placeOfRemoval is the kustomization that no longer has an object, or else the file that would go.
-func placeOfRemoval(today source.FS, q Query) manifest.Location {
-	if file, ok := render.KustomizationIn(today, q.Overlay); ok {
-		return manifest.Location{File: file}
-	}
-	if built := q.Unit.Content.Build; built != nil {
-		return manifest.Location{File: built.FilesRead()[0]}
-	}
-	return manifest.Location{File: source.Join(q.Unit.Folder, tree.FileName(q.Object))}
-}
-
-// sourceOf returns the build that gives a finding's object, or else the object's
-// place in the file that it was read from. A sibling that was judged by its
-// output is built, if its source still gives that file.
-func sourceOf(ctx context.Context, today *project.Revision, q Query) (*project.Build, project.Origin, error) {
-	content := q.Unit.Content
-	if content.Build != nil {
-		return content.Build, project.Origin{}, nil
-	}
-	all, err := content.Load()
-	if err != nil {
-		return nil, project.Origin{}, err
-	}
-	origin := all.Origins[q.Index]
-	if q.Unit.Name == load.PlainUnit {
-		return nil, origin, nil
-	}
-	givesFile := func(file tree.File) bool {
-		return source.Join(q.Unit.Folder, file.Name) == origin.File.Name && slices.Contains(content.Files, file)
-	}
-	if built, err := today.Build(ctx, q.Unit.Name); err == nil && slices.ContainsFunc(built.Content.Files, givesFile) {
-		return built, origin, nil
-	}
-	return nil, origin, nil
 }
 
 type parsedFile struct {
@@ -130,7 +134,7 @@ func parse(file *project.File) (parsed parsedFile, err error) {
 }
 
 // Excerpt returns the source line at a location, unless a Secret's value could be on it.
-func (p Places) Excerpt(at manifest.Location) string {
+func (p *Places) Excerpt(at manifest.Location) string {
 	if at.Line == 0 {
 		return ""
 	}

@@ -13,13 +13,14 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/worker"
 	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 )
 
-// A Build is what became of one overlay. It is valid wherever its reads hold,
+// A Build is what became of one recipe. It is valid wherever its reads hold,
 // and is never changed once made.
 type Build struct {
 	Content *Content
-	Overlay string
+	Recipe  recipe.Recipe
 	Reads   []source.Read
 	Notes   []string
 	Hosts   hosts.Summary
@@ -34,18 +35,18 @@ func (b *Build) FilesRead() []string {
 	return source.FilesRead(b.Reads)
 }
 
-func newBuild(overlay string, result *worker.Built) (*Build, error) {
+func newBuild(how recipe.Recipe, result *worker.Built) (*Build, error) {
 	files, err := tree.Files(result.Objects)
 	if err != nil {
-		return nil, &manifest.Error{File: overlay, Cause: err.Error()}
+		return nil, &manifest.Error{File: how.Name(), Cause: err.Error()}
 	}
 	b := &Build{
 		Content: Ready(files, Loaded{Objects: result.Objects}),
-		Overlay: overlay, Reads: result.Reads, Notes: result.Notes, Hosts: hosts.Summarize(result.Objects),
+		Recipe:  how, Reads: result.Reads, Notes: result.Notes, Hosts: hosts.Summarize(result.Objects),
 		Copied: result.Copied, Volatile: result.Volatile,
 		HoldsSecret: len(result.Copied) > 0 || slices.ContainsFunc(result.Objects, secret.In),
 	}
-	b.Content.Build = b
+	b.Content.Builds = []*Build{b}
 	return b, nil
 }
 
@@ -76,12 +77,12 @@ func store(b *Build) (storedBuild, error) {
 	return storedBuild{Reads: b.Reads, Files: b.Content.Files, Notes: b.Notes, Hosts: b.Hosts, Objects: encoded.Bytes()}, err
 }
 
-func (s storedBuild) restore(overlay string) *Build {
-	b := &Build{Overlay: overlay, Reads: s.Reads, Notes: s.Notes, Hosts: s.Hosts}
+func (s storedBuild) restore(how recipe.Recipe) *Build {
+	b := &Build{Recipe: how, Reads: s.Reads, Notes: s.Notes, Hosts: s.Hosts}
 	b.Content = Lazy(s.Files, func() (all Loaded, err error) {
 		err = gob.NewDecoder(bytes.NewReader(s.Objects)).Decode(&all.Objects)
 		return all, err
 	})
-	b.Content.Build = b
+	b.Content.Builds = []*Build{b}
 	return b
 }

@@ -9,9 +9,10 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/cache"
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/internal/worker"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 )
 
-// A builder builds each overlay once for each state of its inputs.
+// A builder builds each recipe once for each state of its inputs.
 type builder struct {
 	workers  *worker.Pool
 	cache    *cache.Cache
@@ -25,12 +26,12 @@ type builder struct {
 
 	mu       sync.Mutex
 	asked    map[buildID]func() (*Build, error)
-	finished map[string][]finishedBuild // by overlay
+	finished map[string][]finishedBuild // by the recipe's key
 	done     int
 	expected int
 }
 
-type buildID struct{ commit, overlay string }
+type buildID struct{ commit, recipe string }
 
 type finishedBuild struct {
 	*Build
@@ -45,20 +46,20 @@ func newBuilder(workers *worker.Pool, kept *cache.Cache, root string, progress f
 	}
 }
 
-func (b *builder) once(ctx context.Context, at *Revision, overlay string) (*Build, error) {
-	id := buildID{at.Commit, overlay}
+func (b *builder) once(ctx context.Context, at *Revision, how recipe.Recipe) (*Build, error) {
+	id := buildID{at.Commit, how.Key()}
 	b.mu.Lock()
 	if b.asked[id] == nil {
-		b.asked[id] = sync.OnceValues(func() (*Build, error) { return b.reuseOrBuild(ctx, at, overlay) })
+		b.asked[id] = sync.OnceValues(func() (*Build, error) { return b.reuseOrBuild(ctx, at, how) })
 	}
 	get := b.asked[id]
 	b.mu.Unlock()
 	return get()
 }
 
-func (b *builder) reuseOrBuild(ctx context.Context, at *Revision, overlay string) (*Build, error) {
+func (b *builder) reuseOrBuild(ctx context.Context, at *Revision, how recipe.Recipe) (*Build, error) {
 	b.mu.Lock()
-	known := b.finished[overlay]
+	known := b.finished[how.Key()]
 	b.mu.Unlock()
 	holds := func(other finishedBuild) bool { return source.Hold(at.Files.Store, other.Reads) }
 	// Another revision may have been allowed more than today's is.
@@ -66,39 +67,40 @@ func (b *builder) reuseOrBuild(ctx context.Context, at *Revision, overlay string
 		return b.finish(finishedBuild{Build: known[i].Build, at: at}), nil
 	}
 	for _, isBaseline := range []bool{at.Commit != "", at.Commit == ""} {
-		if stored, ok := cache.Get[storedBuild](b.cache, b.key(at, overlay, isBaseline)); ok && source.Hold(at.Files.Store, stored.Reads) {
-			return b.finish(finishedBuild{Build: stored.restore(overlay), at: at}), nil
+		if stored, ok := cache.Get[storedBuild](b.cache, b.key(at, how, isBaseline)); ok && source.Hold(at.Files.Store, stored.Reads) {
+			return b.finish(finishedBuild{Build: stored.restore(how), at: at}), nil
 		}
 	}
 	b.closeMissed.Do(func() { close(b.cacheMissed) })
-	built, err := b.build(ctx, at, overlay)
+	built, err := b.build(ctx, at, how)
 	if err != nil {
 		return nil, err
 	}
 	return b.finish(finishedBuild{Build: built, at: at, fresh: true}), nil
 }
 
-func (b *builder) build(ctx context.Context, at *Revision, overlay string) (*Build, error) {
-	result, err := b.workers.Build(ctx, at.Commit, overlay, at.allowed)
+func (b *builder) build(ctx context.Context, at *Revision, how recipe.Recipe) (*Build, error) {
+	result, err := b.workers.Build(ctx, at.Commit, how, at.allowed)
 	if err != nil {
 		return nil, at.ExplainMissing(err)
 	}
-	return newBuild(overlay, result)
+	return newBuild(how, result)
 }
 
 func (b *builder) finish(built finishedBuild) *Build {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.finished[built.Overlay] = append(b.finished[built.Overlay], built)
+	key := built.Recipe.Key()
+	b.finished[key] = append(b.finished[key], built)
 	if b.done++; b.progress != nil {
 		b.progress(b.done, max(b.expected, len(b.asked)))
 	}
 	return built.Build
 }
 
-// key gives an overlay two entries, so that its baseline does not evict today's build.
-func (b *builder) key(at *Revision, overlay string, isBaseline bool) cache.Key {
-	key := cache.NewKey("build", b.root, overlay, strconv.FormatBool(isBaseline), strconv.FormatBool(at.allowed.Helm))
+// key gives a recipe two entries, so that its baseline does not evict today's build.
+func (b *builder) key(at *Revision, how recipe.Recipe, isBaseline bool) cache.Key {
+	key := cache.NewKey("build", b.root, how.Key(), strconv.FormatBool(isBaseline), strconv.FormatBool(at.allowed.Helm))
 	key.Add(at.allowed.Remote...)
 	return key
 }

@@ -10,9 +10,9 @@ import (
 // A Content is a list of objects. Its files identify it, so a run that the
 // cache can answer never decodes the objects.
 type Content struct {
-	Files []tree.File
-	Build *Build // nil if the objects were read from files
-	Load  func() (Loaded, error)
+	Files  []tree.File
+	Builds []*Build // whose objects these are, in order; none if they were read from files or given
+	Load   func() (Loaded, error)
 }
 
 // Loaded is a content's objects.
@@ -49,25 +49,6 @@ func Ready(files []tree.File, all Loaded) *Content {
 func (c *Content) Objects() ([]manifest.Object, error) {
 	all, err := c.Load()
 	return all.Objects, err
-}
-
-// Without returns the content less the objects that something else redefines.
-func (c *Content) Without(redefined map[manifest.ID]bool) *Content {
-	rest := Lazy(c.Files, func() (kept Loaded, err error) {
-		all, err := c.Load()
-		for i, object := range all.Objects {
-			if redefined[object.ID] {
-				continue
-			}
-			kept.Objects = append(kept.Objects, object)
-			if all.Origins != nil {
-				kept.Origins = append(kept.Origins, all.Origins[i])
-			}
-		}
-		return kept, err
-	})
-	rest.Build = c.Build
-	return rest
 }
 
 // Add parses a file and appends its objects.

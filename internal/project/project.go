@@ -54,6 +54,7 @@ type Project struct {
 
 	mu       sync.Mutex
 	cleanUps []func()
+	pins     sync.Map // by revision, what opens it once
 	traced   []traced
 }
 
@@ -87,7 +88,7 @@ func Open(ctx context.Context, root Root, opts Options) (_ *Project, err error) 
 		p.Cache = cache.Open()
 	}
 	p.builder = newBuilder(p.Workers, p.Cache, root.Dir, opts.Progress)
-	p.Today = &Revision{Files: files, builder: p.builder, staged: opts.Staged}
+	p.Today = &Revision{Files: files, builder: p.builder, pinned: p.pinned, staged: opts.Staged}
 	if p.Today.Config, p.Today.Configured, err = p.readConfig(opts.Defaults); err != nil {
 		return nil, err
 	}
@@ -171,7 +172,7 @@ func (p *Project) StartBuilds(ctx context.Context, overlays []selection.Overlay)
 	p.Go(ctx, func(ctx context.Context) {
 		// More than the pool runs, so that a worker never waits for its next job.
 		_ = parallel.Each(len(overlays), 2*p.Workers.Size(), func(i int) error {
-			_, err := p.Today.Build(ctx, overlays[i].Path)
+			_, err := p.Today.BuildRecipe(ctx, overlays[i].Recipe())
 			return err
 		})
 	})

@@ -24,7 +24,7 @@ func (p *Project) PrivateFiles(ctx context.Context) (private secret.PrivateFiles
 
 // IsPrivate reports whether a build holds what no cache file may.
 func (b *Build) IsPrivate(private secret.PrivateFiles) bool {
-	return b.HoldsSecret || private.Leak(b.Overlay, b.FilesRead()) != nil
+	return b.HoldsSecret || private.Leak(b.Recipe.Name(), b.FilesRead()) != nil
 }
 
 // Remembers reports whether this run may store results in the cache.
@@ -36,7 +36,7 @@ func (p *Project) Remembers() bool {
 func (p *Project) Remember(private secret.PrivateFiles) {
 	for _, traced := range p.traced {
 		if !traced.built.IsPrivate(private) {
-			cache.Put(p.Cache, traced.key, traced.locations)
+			cache.Put(p.Cache, traced.key, traced.places)
 		}
 	}
 	for _, built := range p.builder.all() {
@@ -44,7 +44,7 @@ func (p *Project) Remember(private secret.PrivateFiles) {
 			continue
 		}
 		if stored, err := store(built.Build); err == nil {
-			cache.Put(p.Cache, p.builder.key(built.at, built.Overlay, built.at != p.Today), stored)
+			cache.Put(p.Cache, p.builder.key(built.at, built.Recipe, built.at != p.Today), stored)
 		}
 	}
 }

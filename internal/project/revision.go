@@ -1,15 +1,18 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
+	"sync"
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/gitfs"
 	"github.com/ensemblectl/ensemblectl/internal/source"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
@@ -27,6 +30,7 @@ type Revision struct {
 	builder *builder
 	allowed render.Options
 	staged  bool
+	pinned  func(ctx context.Context, revision string) (*Revision, error)
 }
 
 // At opens the project at a commit. Today's ensemble.yaml serves if that commit
@@ -37,7 +41,7 @@ func (p *Project) At(ctx context.Context, commit string) (*Revision, error) {
 		return nil, err
 	}
 	p.onClose(listed.Close)
-	r := &Revision{Commit: commit, Files: source.FS{Store: listed}, Config: p.Today.Config, Lacking: listed.Lacking(), builder: p.builder}
+	r := &Revision{Commit: commit, Files: source.FS{Store: listed}, Config: p.Today.Config, Lacking: listed.Lacking(), builder: p.builder, pinned: p.pinned}
 	data, err := r.Files.ReadFile(config.File)
 	if err == nil {
 		own, err := config.Parse(data)
@@ -49,6 +53,30 @@ func (p *Project) At(ctx context.Context, commit string) (*Revision, error) {
 	}
 	r.allowed = allowedBy(p.Today.Config, r.Config)
 	return r, nil
+}
+
+// An UnknownRevisionError says that an owner is pinned to a revision which this clone lacks.
+type UnknownRevisionError struct {
+	Revision string
+}
+
+func (e *UnknownRevisionError) Error() string {
+	return "the revision " + e.Revision + " of this repository is not in this clone"
+}
+
+// pinned opens the project at a branch, tag or commit that an owner names.
+func (p *Project) pinned(ctx context.Context, revision string) (*Revision, error) {
+	open, _ := p.pins.LoadOrStore(revision, sync.OnceValues(func() (_ *Revision, err error) {
+		var commit string
+		if p.Repo != nil {
+			commit, err = p.Repo.Published(ctx, revision)
+		}
+		if commit == "" {
+			return nil, cmp.Or[error](err, &UnknownRevisionError{revision})
+		}
+		return p.At(ctx, commit)
+	}))
+	return open.(func() (*Revision, error))()
 }
 
 // Empty returns the revision of a repository that has no commit.
@@ -69,12 +97,22 @@ func allowedBy(files ...*config.Config) (allowed render.Options) {
 
 // Build returns an overlay's objects. Every caller gets the same ones.
 func (r *Revision) Build(ctx context.Context, overlay string) (*Build, error) {
-	return r.builder.once(ctx, r, overlay)
+	return r.BuildRecipe(ctx, recipe.Overlay(overlay))
+}
+
+// BuildRecipe is [Revision.Build] for any unit.
+func (r *Revision) BuildRecipe(ctx context.Context, how recipe.Recipe) (_ *Build, err error) {
+	if how.Revision != "" {
+		if r, err = r.pinned(ctx, how.Revision); err != nil {
+			return nil, err
+		}
+	}
+	return r.builder.once(ctx, r, how)
 }
 
 // BuildAgain builds an overlay whatever is known of it, to show whether it builds the same twice.
 func (r *Revision) BuildAgain(ctx context.Context, overlay string) (*Build, error) {
-	return r.builder.build(ctx, r, overlay)
+	return r.builder.build(ctx, r, recipe.Overlay(overlay))
 }
 
 // IsOverlay reports whether a directory has a kustomization.

@@ -7,21 +7,22 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/cache"
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 	"github.com/ensemblectl/ensemblectl/pkg/trace"
 )
 
 // traced is a new trace, which is stored once it is known whether its build is private.
 type traced struct {
-	built     *Build
-	key       cache.Key
-	locations []manifest.Location
+	built  *Build
+	key    cache.Key
+	places []recipe.Place
 }
 
 // Trace finds the source position of each query in one of today's builds.
-func (p *Project) Trace(ctx context.Context, built *Build, queries []trace.Query) ([]manifest.Location, error) {
-	key := cache.NewKey("trace", built.Overlay, fmt.Sprintf("%#v", built.Reads), fmt.Sprintf("%#v", queries))
-	if locations, known := cache.Get[[]manifest.Location](p.Cache, key); known {
-		return locations, nil
+func (p *Project) Trace(ctx context.Context, built *Build, queries []trace.Query) ([]recipe.Place, error) {
+	key := cache.NewKey("trace", built.Recipe.Key(), fmt.Sprintf("%#v", built.Reads), fmt.Sprintf("%#v", queries))
+	if places, known := cache.Get[[]recipe.Place](p.Cache, key); known {
+		return places, nil
 	}
 	objects, err := built.Content.Objects()
 	if err != nil {
@@ -36,16 +37,16 @@ func (p *Project) Trace(ctx context.Context, built *Build, queries []trace.Query
 		withObjects[i] = trace.Query{Object: query.Object, Path: query.Path, Built: unsent[query.Object]}
 		delete(unsent, query.Object)
 	}
-	locations, err := p.Workers.Locate(ctx, built.Overlay, p.Today.allowed, withObjects)
+	places, err := p.Workers.Locate(ctx, built.Recipe, p.Today.allowed, withObjects)
 	if err != nil {
-		return nil, fmt.Errorf("%s: the search for its findings' lines %w", built.Overlay, err)
+		return nil, fmt.Errorf("%s: the search for its findings' lines %w", built.Recipe.Name(), err)
 	}
 	if p.Remembers() && !built.Volatile && !built.HoldsSecret && p.stillHolds(ctx, built) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.traced = append(p.traced, traced{built, key, locations})
+		p.traced = append(p.traced, traced{built, key, places})
 	}
-	return locations, nil
+	return places, nil
 }
 
 // stillHolds reports whether the files are as they were when they were built.

@@ -51,9 +51,9 @@ func remarks(r *Report) []string {
 		subject := join(" on ", some(objects), clusterList(clusters))
 		lines = append(lines, visible(fmt.Sprintf("undecided[%s]: needs %s to judge %s", same[0].Rule, cmp.Or(declaredFacts[same[0].Fact], same[0].Fact), subject)))
 	}
-	if len(r.Unseen) > 0 {
-		objects := distinct(r.Unseen, func(u Unseen) string { return objectName(u.Object) })
-		lines = append(lines, visible("unseen: no rule saw the manifests deployed by "+some(objects)))
+	for _, same := range groupBy(r.Unseen, func(u Unseen) [2]string { return [2]string{u.Reason, u.Help} }) {
+		objects := distinct(same, func(u Unseen) string { return objectName(u.Object) })
+		lines = append(lines, visible("unseen: no rule saw the manifests deployed by "+join(": ", some(objects), join("; ", same[0].Reason, same[0].Help))))
 	}
 	return lines
 }
@@ -71,6 +71,9 @@ func coverage(r *Report) []string {
 	subject := strings.Join(parts, " and ")
 	if len(c.Overlays) == 1 && c.Overlays[0] != "." {
 		subject += " (" + c.Overlays[0] + ")"
+	}
+	if c.Followed > 0 {
+		subject += " and " + count(c.Followed, "followed unit")
 	}
 	checked := fmt.Sprintf("Checked %s: %s, %s", join(" on ", subject, clusterList(c.Clusters)), count(c.Objects, "object"), count(c.Workloads, "workload"))
 	if c.Siblings > 0 {

@@ -76,6 +76,7 @@ type Coverage struct {
 	Clusters  []string
 	Overlays  []string // or the plain files and directories that were named
 	Plain     int      // how many of Overlays are such files and directories
+	Followed  int      // units that were reached through their owners
 	Objects   int
 	Workloads int
 	Siblings  int // other overlays of those clusters that the rules saw

@@ -106,7 +106,7 @@ func (c *chooser) choosePath(p Path) error {
 		return err
 	}
 
-	isOverlay := c.sources.isOverlay(name)
+	isOverlay := c.sources.isOverlay(name) || slices.ContainsFunc(c.clusters, func(cluster Cluster) bool { return cluster.has(name) })
 	found, err := c.chooseDeclared(func(overlay string) bool { return overlay == name || !isOverlay && tree.Within(name, overlay) })
 	switch {
 	case err != nil:

@@ -12,6 +12,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/tree"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 )
 
 // A declaration is the clusters of ensemble.yaml, with their entries expanded.
@@ -38,10 +39,28 @@ func declare(s Sources) (d declaration) {
 				}
 			}
 		}
+		for _, entry := range declared.Bootstrap {
+			matches, err := entry.Expand(s.Files)
+			if err != nil {
+				d.unusable = cmp.Or[error](d.unusable, MissingError{err})
+			}
+			for _, match := range matches {
+				if _, isOverlay := overlays[match]; !isOverlay {
+					overlays[match] = Overlay{Path: match, Reader: readerOf(declared)}
+				}
+			}
+		}
 		sorted := slices.SortedFunc(maps.Values(overlays), func(a, b Overlay) int { return cmp.Compare(a.Path, b.Path) })
 		d.clusters = append(d.clusters, Cluster{Cluster: declared, Current: sorted})
 	}
 	return d
+}
+
+func readerOf(c config.Cluster) recipe.Reader {
+	if c.Controller == "argocd" {
+		return recipe.ArgoCD
+	}
+	return recipe.Flux
 }
 
 // DeclaredClusters returns the clusters of ensemble.yaml with the overlays that
@@ -109,6 +128,9 @@ func checkFolders(all clusters) error {
 	for _, c := range all {
 		for _, overlay := range c.Current {
 			key := strings.ToLower(overlay.Folder)
+			if key == "" {
+				continue
+			}
 			if other, taken := writers[key]; taken && (other.Path != overlay.Path || other.Folder != overlay.Folder) {
 				return fmt.Errorf("%s and %s would both be written to %s; give one its own `output:` in %s", other.Path, overlay.Path, overlay.Folder, config.File)
 			}

@@ -73,8 +73,9 @@ func (a *assigner) indexCurrent() {
 	a.currentByFolder, a.currentByPath = map[string][]position{}, map[string][]position{}
 	for i, c := range a.clusters {
 		for _, overlay := range c.Current {
-			below := belowOutput(a.today.Config, overlay.Folder)
-			a.currentByFolder[below] = append(a.currentByFolder[below], position{i, overlay})
+			if below := belowOutput(a.today.Config, overlay.Folder); overlay.Folder != "" {
+				a.currentByFolder[below] = append(a.currentByFolder[below], position{i, overlay})
+			}
 			a.currentByPath[overlay.Path] = append(a.currentByPath[overlay.Path], position{i, overlay})
 		}
 	}
@@ -110,7 +111,7 @@ func (a *assigner) placeUnrendered(rendered map[string][]placement) map[string][
 
 // successorsOfSource also accepts a renamed directory that keeps its folder through `output:`.
 func (a *assigner) successorsOfSource(dir string, placements []placement) []position {
-	if now := a.currentByPath[dir]; len(now) > 0 || len(placements) == 0 {
+	if now := a.currentByPath[dir]; len(now) > 0 || len(placements) == 0 || placements[0].overlay.Folder == "" {
 		return now
 	}
 	return a.currentByFolder[belowOutput(a.base.Config, placements[0].overlay.Folder)]
@@ -198,7 +199,7 @@ func (a *assigner) removedCluster(like Cluster) int {
 
 func (a *assigner) add(cluster int, was Deployed, now []position) {
 	c := &a.clusters[cluster]
-	if last := len(c.Previous) - 1; last >= 0 && c.Previous[last].Folder == was.Folder {
+	if last := len(c.Previous) - 1; last >= 0 && c.Previous[last].Folder == was.Folder && c.Previous[last].Source == was.Source {
 		return
 	}
 	onCluster := func(at position) bool { return at.cluster == cluster }

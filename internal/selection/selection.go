@@ -7,14 +7,21 @@ import (
 	"slices"
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 )
 
-// An Overlay is one overlay on one cluster.
+// An Overlay is one overlay or bootstrap path on one cluster.
 type Overlay struct {
 	Path      string
 	Namespace string // where objects that name none land
-	Folder    string // its output, relative to the root
-	Named     bool   // the run is about it; the others are its siblings
+	Folder    string // its output, relative to the root; empty for a bootstrap path, which is never written
+	Reader    recipe.Reader
+	Named     bool // the run is about it; the others are its siblings
+}
+
+// Recipe says how the overlay is built.
+func (o Overlay) Recipe() recipe.Recipe {
+	return recipe.Recipe{Path: o.Path, Reader: o.Reader}
 }
 
 // A Cluster is the unit of lint.

@@ -17,7 +17,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/lint"
-	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 	"github.com/ensemblectl/ensemblectl/pkg/trace"
 )
@@ -41,7 +41,7 @@ type request struct {
 	Spec     *source.Spec // in the first request only
 	Job      job
 	Commit   string // read this in place of the spec's files
-	Overlay  string
+	Recipe   recipe.Recipe
 	Options  render.Options
 	Queries  []trace.Query
 	Policies []lint.Module
@@ -50,11 +50,11 @@ type request struct {
 }
 
 type reply struct {
-	Failure   *failure
-	Built     Built
-	Locations []manifest.Location
-	Result    check.Result
-	Tests     []lint.TestResult
+	Failure *failure
+	Built   Built
+	Places  []recipe.Place
+	Result  check.Result
+	Tests   []lint.TestResult
 }
 
 // ServeIfChild turns this process into a worker if a [Pool] started it, and
@@ -158,13 +158,13 @@ func (c *child) do(ctx context.Context, r request) (got reply, err error) {
 	switch r.Job {
 	case buildJob:
 		recorder := source.Record(store)
-		result, err := render.Build(ctx, source.FS{Store: recorder}, r.Overlay, r.Options)
+		result, err := build(ctx, source.FS{Store: recorder}, r.Recipe, r.Options)
 		if err != nil {
 			return got, err
 		}
 		got.Built = Built{Result: *result, Reads: recorder.Reads()}
 	case locateJob:
-		got.Locations = trace.Locate(ctx, source.FS{Store: store}, r.Overlay, r.Options, r.Queries)
+		got.Places = locate(ctx, source.FS{Store: store}, r.Recipe, r.Options, r.Queries)
 	case lintJob:
 		if c.engine == nil {
 			if c.engine, err = lint.New(r.Policies); err != nil {

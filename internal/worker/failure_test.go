@@ -12,6 +12,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/fetch/fetchtest"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
@@ -44,7 +45,7 @@ func TestErrorsKeepTheirTypes(t *testing.T) {
 	pool := NewPool(source.Spec{Root: root})
 	defer pool.Close()
 	for dir, test := range tests {
-		_, err := pool.Build(t.Context(), "", dir, render.Options{Remote: []string{server.URL + "/acme"}})
+		_, err := pool.Build(t.Context(), "", recipe.Overlay(dir), render.Options{Remote: []string{server.URL + "/acme"}})
 		sent, ok := errors.AsType[*failure](err)
 		if !ok {
 			t.Fatalf("%s: got %v", dir, err)
@@ -72,7 +73,7 @@ func TestKustomizeIsIsolated(t *testing.T) {
 	pool := NewPool(source.Spec{Root: root})
 	defer pool.Close()
 	for dir, want := range map[string]string{"exits": "Kustomize crashes", "fetches": "changed by a patch"} {
-		if _, err := pool.Build(t.Context(), "", dir, render.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := pool.Build(t.Context(), "", recipe.Overlay(dir), render.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", dir, err, want)
 		}
 	}

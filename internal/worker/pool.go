@@ -17,7 +17,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/pkg/lint"
-	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 	"github.com/ensemblectl/ensemblectl/pkg/trace"
 )
@@ -67,20 +67,20 @@ type Built struct {
 	Reads []source.Read
 }
 
-// Build builds one overlay of a commit, or with none of the pool's own files.
+// Build builds one unit of a commit, or with none of the pool's own files.
 // Its errors have the types that [render.Build] gives them.
-func (p *Pool) Build(ctx context.Context, commit, overlay string, options render.Options) (*Built, error) {
-	got, err := p.do(ctx, request{Job: buildJob, Commit: commit, Overlay: overlay, Options: options})
+func (p *Pool) Build(ctx context.Context, commit string, how recipe.Recipe, options render.Options) (*Built, error) {
+	got, err := p.do(ctx, request{Job: buildJob, Commit: commit, Recipe: how, Options: options})
 	if died, ok := errors.AsType[*deathError](err); ok {
-		return nil, fmt.Errorf("%s: the build %w", overlay, died)
+		return nil, fmt.Errorf("%s: the build %w", how.Name(), died)
 	}
 	return &got.Built, err
 }
 
-// Locate finds the source position of each query in one overlay.
-func (p *Pool) Locate(ctx context.Context, overlay string, options render.Options, queries []trace.Query) ([]manifest.Location, error) {
-	got, err := p.do(ctx, request{Job: locateJob, Overlay: overlay, Options: options, Queries: queries})
-	return got.Locations, err
+// Locate finds the source position of each query in one unit.
+func (p *Pool) Locate(ctx context.Context, how recipe.Recipe, options render.Options, queries []trace.Query) ([]recipe.Place, error) {
+	got, err := p.do(ctx, request{Job: locateJob, Recipe: how, Options: options, Queries: queries})
+	return got.Places, err
 }
 
 // Test runs the Rego tests of the user's policies.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ensemblectl/ensemblectl/internal/source"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
@@ -34,7 +35,7 @@ func TestLimitEndsTheJobButNotThePool(t *testing.T) {
 	defer pool.Close()
 	expectDeath := func(want string) {
 		t.Helper()
-		if _, err := pool.Build(t.Context(), "", ".", render.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := pool.Build(t.Context(), "", recipe.Overlay("."), render.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -46,7 +47,7 @@ func TestLimitEndsTheJobButNotThePool(t *testing.T) {
 	expectDeath("the build passed the limit of 1536 MiB of memory")
 	t.Setenv(hoardVariable, "")
 
-	built, err := pool.Build(t.Context(), "", ".", render.Options{})
+	built, err := pool.Build(t.Context(), "", recipe.Overlay("."), render.Options{})
 	if err != nil || len(built.Objects) != 1 || len(hoard) > 0 {
 		t.Errorf("got %+v, %v", built, err)
 	}

@@ -20,12 +20,16 @@ type Checker interface {
 
 // Run judges one cluster with every checker.
 func Run(ctx context.Context, cluster *inventory.Inventory, checkers []Checker, skip []string) (Result, error) {
-	results := []Result{{Unseen: unseen(cluster)}}
+	results := []Result{{}}
+	for _, gap := range cluster.Gaps() {
+		results[0].Unseen = append(results[0].Unseen, Unseen{Overlay: gap.Unit, Object: gap.ID, Reason: gap.Reason, Help: gap.Help})
+	}
 	for _, checker := range checkers {
 		result, err := checker.Check(ctx, cluster, skip)
 		if err != nil {
 			return Result{}, err
 		}
+		soften(result.Findings, cluster.Input)
 		results = append(results, result)
 	}
 	return Merge(results...), nil
@@ -39,11 +43,22 @@ func Rules(checkers ...Checker) (all []Rule) {
 	return sortedSet(all, func(a, b Rule) int { return cmp.Or(falseFirst(a.Custom, b.Custom), cmp.Compare(a.ID, b.ID)) })
 }
 
-func unseen(cluster *inventory.Inventory) (all []Unseen) {
-	for _, entry := range cluster.Objects {
-		if inventory.DeploysOthers(entry.ID) {
-			all = append(all, Unseen{Overlay: entry.Unit, Object: entry.ID})
+// soften makes warnings of the errors in units whose objects may differ from those that were built.
+func soften(findings []Finding, in inventory.Input) {
+	type side struct {
+		unit    string
+		removed bool
+	}
+	uncertain := map[side]bool{}
+	for _, unit := range in.Units {
+		uncertain[side{unit.Name, false}] = unit.Uncertain
+	}
+	for _, unit := range in.Previous {
+		uncertain[side{unit.Name, true}] = unit.Uncertain
+	}
+	for i, f := range findings {
+		if uncertain[side{f.Overlay, f.Removed}] {
+			findings[i].Level = Warning
 		}
 	}
-	return all
 }

@@ -19,6 +19,8 @@ type Undecided struct {
 type Unseen struct {
 	Overlay string
 	Object  manifest.ID
+	Reason  string // empty for a kind that is never followed
+	Help    string
 }
 
 // A Result is what the rules made of one cluster.
@@ -45,7 +47,7 @@ func Merge(results ...Result) Result {
 		return cmp.Or(cmp.Compare(a.Overlay, b.Overlay), a.Object.Compare(b.Object), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Fact, b.Fact))
 	})
 	all.Unseen = sortedSet(all.Unseen, func(a, b Unseen) int {
-		return cmp.Or(cmp.Compare(a.Overlay, b.Overlay), a.Object.Compare(b.Object))
+		return cmp.Or(cmp.Compare(a.Overlay, b.Overlay), a.Object.Compare(b.Object), cmp.Compare(a.Reason, b.Reason))
 	})
 	return all
 }

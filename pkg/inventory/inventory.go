@@ -15,6 +15,7 @@ type Unit struct {
 	Name      string
 	Namespace string // where objects that name none land; empty if unknown
 	Objects   []manifest.Object
+	Deployment
 }
 
 // An Input is all that is known of one cluster. It can be sent to another process.
@@ -26,6 +27,9 @@ type Input struct {
 	Previous []Unit            // the baseline; an unchanged object may share its JSON with Units
 	Baseline bool              // false if what is deployed is unknown, which is not the same as nothing
 	Printing bool              // the output is printed, not written into Git
+
+	Followed  []Position // the owners that were followed, in whole or in part
+	Obstacles []Obstacle
 }
 
 // An Origin says which list of the input an object is in.

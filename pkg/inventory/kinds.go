@@ -18,9 +18,6 @@ func IsCRD(id manifest.ID) bool {
 	return kindOf(id) == groupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}
 }
 
-// DeploysOthers reports whether an object deploys manifests that are kept elsewhere.
-func DeploysOthers(id manifest.ID) bool { return deployers(kindOf(id)) }
-
 // clusterScoped lists, by group, the kinds that have no namespace. A
 // CustomResourceDefinition in the input overrides it.
 var clusterScoped = kindSet(map[string]string{

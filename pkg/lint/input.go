@@ -28,6 +28,14 @@ func (all *subjects) document() (*ast.Term, error) {
 	if err != nil {
 		return nil, err
 	}
+	units, err := all.unitTable(in.Units)
+	if err != nil {
+		return nil, err
+	}
+	previousUnits, err := all.unitTable(in.Previous)
+	if err != nil {
+		return nil, err
+	}
 	kinds, index := all.indexes(all.Objects, all.Context)
 	previousKinds, previousIndex := all.indexes(baseline, baselineContext)
 	return withSnapshot(ast.ObjectTerm(
@@ -43,6 +51,9 @@ func (all *subjects) document() (*ast.Term, error) {
 		entry("index", index),
 		entry("previousKinds", previousKinds),
 		entry("previousIndex", previousIndex),
+		entry("units", units),
+		entry("previousUnits", previousUnits),
+		entry("obstacles", all.obstacleList()),
 		entry("shared", all.shared(all.Objects)),
 		entry("changes", all.changeList(all.Changes)),
 	), all.Snapshot), nil

@@ -104,8 +104,8 @@ func (m *metadata) check() error {
 		}
 	}
 	for _, need := range m.Custom.Needs {
-		if need != "changes" && need != "shared" && strings.Count(need, "/") != 1 {
-			return fmt.Errorf("custom.needs names %q; use changes, shared, or a kind such as apps/Deployment or /Secret", need)
+		if need != "changes" && need != "shared" && need != "obstacles" && strings.Count(need, "/") != 1 {
+			return fmt.Errorf("custom.needs names %q; use changes, shared, obstacles, or a kind such as apps/Deployment or /Secret", need)
 		}
 	}
 	return nil

@@ -32,6 +32,8 @@ type Options struct {
 	Remote []string // URL prefixes that may be fetched
 	Helm   bool     // whether helmCharts may run the helm program
 
+	AllowEmpty bool // a build without objects is no error
+
 	// Isolate calls kustomize, and returns the lines that it logged. Meanwhile it
 	// must fail the default HTTP transport with offline, and turn log.Fatal into a
 	// panic. Without it Kustomize may print, end the process, and download a URL
@@ -72,7 +74,7 @@ func Build(ctx context.Context, fsys fs.FS, overlay string, opts Options) (*Resu
 	if err != nil {
 		return nil, blame(ctx, p, opts, err)
 	}
-	if len(objects) == 0 {
+	if len(objects) == 0 && !opts.AllowEmpty {
 		return nil, p.overlay().errorf("builds no objects; list some under resources, or remove the overlay")
 	}
 	remarks := slices.Clone(p.notes)

@@ -84,7 +84,9 @@ func (s *server) readerWith(t *testing.T, name string, roles ...manifest.Object)
 	for _, role := range roles {
 		s.applyAll(t, role, parse(t, `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: %s-%s},
 			roleRef: {kind: ClusterRole, name: %[2]s}, subjects: [{kind: ServiceAccount, name: %[1]s, namespace: default}]}`, name, role.Name))
-		var granted struct{ Rules []struct{ Resources []string } }
+		var granted struct {
+			Rules []struct{ Resources []string }
+		}
 		harness.Must(t, json.Unmarshal(role.JSON, &granted))
 		harness.Await(t, "the grant to count", func() bool {
 			return other.send(t, http.MethodGet, "/api/v1/"+granted.Rules[0].Resources[0]+"?fieldSelector=metadata.name=none", nil).ok()

@@ -1,0 +1,120 @@
+// Package follow adds to each cluster what its Flux and Argo CD objects deploy,
+// today and in the baseline.
+package follow
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ensemblectl/ensemblectl/internal/baseline"
+	"github.com/ensemblectl/ensemblectl/internal/load"
+	"github.com/ensemblectl/ensemblectl/internal/project"
+	"github.com/ensemblectl/ensemblectl/internal/selection"
+	files "github.com/ensemblectl/ensemblectl/internal/tree"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+)
+
+// Clusters loads the linted clusters, with the units that owners deploy on them.
+func Clusters(ctx context.Context, p *project.Project, compared baseline.Comparison, plain map[int]project.Loaded) ([]load.Cluster, error) {
+	// A print is one application's deployment, and plain files have no owner.
+	if compared.Request.OneOverlay || len(compared.Plain) > 0 {
+		return load.Clusters(ctx, p, compared, plain, false)
+	}
+	// Any cluster may be a hub, but only if a source can be read at all.
+	settings := p.Today.Config
+	clusters, err := load.Clusters(ctx, p, compared, nil, len(settings.Repository)+len(settings.Remote) > 0)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(clusters, mayHoldOwners) {
+		if clusters, err = withFollowed(ctx, p, compared.Selection, clusters); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(clusters, func(c load.Cluster) bool { return !c.Chosen.Linted }), nil
+}
+
+// mayHoldOwners goes by the names of files, so that a cluster with no owner is never decoded.
+func mayHoldOwners(c load.Cluster) bool {
+	isOwner := func(file files.File) bool {
+		kind, _, _ := strings.Cut(file.Name, "_")
+		return ownerFileKinds[kind]
+	}
+	return slices.ContainsFunc(slices.Concat(c.Units, c.Previous), func(u load.Unit) bool { return slices.ContainsFunc(u.Content.Files, isOwner) })
+}
+
+var ownerFileKinds = map[string]bool{"application": true, "applicationset": true, "helmrelease": true, "kustomization": true}
+
+func withFollowed(ctx context.Context, p *project.Project, chosen selection.Selection, clusters []load.Cluster) ([]load.Cluster, error) {
+	worlds, err := newWorlds(ctx, p, clusters)
+	if err != nil {
+		return nil, err
+	}
+	today, err := walk(ctx, worlds.at(p.Today, func(c load.Cluster) []load.Unit { return c.Units }))
+	if err != nil {
+		return nil, err
+	}
+	deployed, err := walkBaselines(ctx, worlds, today)
+	if err != nil {
+		return nil, err
+	}
+	followed := slices.Clone(clusters)
+	for i, c := range clusters {
+		followed[i] = withPrevious(withToday(c, chosen, today, p.Root.GitPrefix()), today, deployed)
+	}
+	return followed, nil
+}
+
+// withToday gives a cluster its units in a tree, and what following them met.
+func withToday(c load.Cluster, chosen selection.Selection, today *tree, prefix string) load.Cluster {
+	name := keyOf(c)
+	c.Units = nil
+	for _, u := range today.units {
+		if u.cluster != name {
+			continue
+		}
+		if u.Owners = u.owners(); u.owner != nil {
+			u.Holder, u.OwnerIndex = &u.owner.holder.Unit, u.owner.index
+			for _, obstacle := range u.owner.result.inObjects {
+				obstacle.Unit = u.Name
+				c.Obstacles = append(c.Obstacles, obstacle)
+			}
+		}
+		if u.Followed {
+			u.Named = c.Chosen.Linted && (chosen.Everything || u.isBelowNamed())
+			if u.Source != "" {
+				u.Dirs = []string{path.Join(prefix, u.Source)}
+			}
+		}
+		c.Units = append(c.Units, u.Unit)
+	}
+	for _, n := range today.owners {
+		switch {
+		case n.id.cluster == name:
+			c.Followed = append(c.Followed, inventory.Position{Unit: n.holder.Name, Index: n.index})
+			for _, obstacle := range n.result.obstacles {
+				obstacle.Unit, obstacle.Index = n.holder.Name, n.index
+				c.Obstacles = append(c.Obstacles, obstacle)
+			}
+		case n.result.cluster == name && n.result.isIncomplete():
+			c.Notes = append(c.Notes, fmt.Sprintf("%s on %s: not all that it deploys on %s was checked; lint %[2]s to see why", n.id.ID, n.id.cluster, name))
+		}
+	}
+	return c
+}
+
+func (u *unit) isBelowNamed() bool {
+	chain, _ := u.owner.chain()
+	return slices.ContainsFunc(chain, func(n *node) bool { return !n.holder.Followed && n.holder.Named })
+}
+
+// keyOf tells a cluster from a declared one of the same name.
+func keyOf(c load.Cluster) string {
+	if c.Chosen.Origin == selection.Declared {
+		return c.Chosen.Name
+	}
+	return fmt.Sprintf("%s (%d)", c.Chosen.Name, c.Chosen.Origin)
+}

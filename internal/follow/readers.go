@@ -1,0 +1,13 @@
+package follow
+
+import (
+	"github.com/ensemblectl/ensemblectl/pkg/owner"
+	"github.com/ensemblectl/ensemblectl/pkg/owner/flux"
+)
+
+// readers holds, by group and kind, the code that reads each kind of owner.
+var readers = map[groupKind]owner.Reader{
+	{"kustomize.toolkit.fluxcd.io", "Kustomization"}: flux.Kustomization,
+}
+
+type groupKind struct{ group, kind string }

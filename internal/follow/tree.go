@@ -1,0 +1,211 @@
+package follow
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ensemblectl/ensemblectl/internal/load"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/owner"
+)
+
+// A tree is the units that can be reached from the roots, with what is known of their owners.
+type tree struct {
+	units  []*unit
+	owners []*node // each once, parents first
+	byID   map[onCluster]*node
+	index  *index
+}
+
+// A unit is one of the tree's units.
+type unit struct {
+	load.Unit
+	cluster string
+	owner   *node // nil for a root that nothing in sight deploys
+}
+
+// A node is an owner in its place.
+type node struct {
+	id     onCluster
+	object owner.Object
+	holder *unit
+	index  int     // among the holder's objects
+	result *result // nil until it is read
+}
+
+// chain lists an owner and those above it. One that deploys itself ends the list.
+func (n *node) chain() (chain []*node, cyclic bool) {
+	for ; n != nil; n = n.holder.owner {
+		if slices.Contains(chain, n) {
+			return chain, n.holder.owner != n
+		}
+		chain = append(chain, n)
+	}
+	return chain, false
+}
+
+// grow lays out the tree that some results give.
+func grow(w world, results map[onCluster]*result) (*tree, error) {
+	t := &tree{byID: map[onCluster]*node{}, index: newIndex()}
+	roots := map[onCluster]*unit{}
+	for _, c := range w.clusters {
+		for _, root := range w.roots[c.Name] {
+			t.units = append(t.units, &unit{Unit: root, cluster: c.Name})
+			roots[rootID(c.Name, root.Name)] = t.units[len(t.units)-1]
+		}
+	}
+	// A root is judged as its owner deploys it, and so holds its owners as that patches them.
+	adopters := firstAdopters(results)
+	for id, root := range roots {
+		if adopter, ok := adopters[id]; ok {
+			root.take(results[adopter])
+		}
+	}
+	for i := 0; i < len(t.units); i++ {
+		holder := t.units[i]
+		objects, err := holder.Content.Objects()
+		if err != nil {
+			return nil, err
+		}
+		for at, object := range objects {
+			placed := landed(object, holder.Namespace)
+			t.index.add(holder.cluster, placed)
+			if readers[groupKind{object.Group, object.Kind}] == nil {
+				continue
+			}
+			n := &node{id: identify(holder.cluster, placed), object: placed, holder: holder, index: at}
+			if first := t.byID[n.id]; first != nil {
+				if err := checkSecondDefinition(first, holder); err != nil {
+					return nil, err
+				}
+				continue
+			}
+			n.result, t.byID[n.id], t.owners = results[n.id], n, append(t.owners, n)
+			switch r := n.result; {
+			case r == nil || r.content == nil:
+			case r.root != "" && adopters[rootID(r.cluster, r.root)] == n.id:
+				roots[rootID(r.cluster, r.root)].owner = n
+			default:
+				t.units = append(t.units, n.newUnit())
+			}
+			if err := t.checkLimits(n); err != nil {
+				return nil, err
+			}
+		}
+	}
+	// An owner that is gone after all must not keep its hold on a root.
+	for id, adopter := range adopters {
+		if roots[id].owner == nil {
+			delete(results, adopter)
+			return grow(w, results)
+		}
+	}
+	return t, t.addContext(w)
+}
+
+func rootID(cluster, name string) onCluster {
+	return onCluster{cluster: cluster, ID: manifest.ID{Name: name}}
+}
+
+// firstAdopters gives each root the first, by name, of the owners that deploy it.
+// Any further one deploys a unit of its own.
+func firstAdopters(results map[onCluster]*result) map[onCluster]onCluster {
+	adopters := map[onCluster]onCluster{}
+	for id, r := range results {
+		if r.root == "" || r.content == nil {
+			continue
+		}
+		root := rootID(r.cluster, r.root)
+		if other, taken := adopters[root]; !taken || cmp.Or(strings.Compare(id.cluster, other.cluster), id.Compare(other.ID)) < 0 {
+			adopters[root] = id
+		}
+	}
+	return adopters
+}
+
+func (u *unit) take(r *result) {
+	u.Content, u.Namespace = r.content, cmp.Or(r.plan.Namespace, u.Namespace)
+	u.Uncertain, u.Chart = r.plan.Uncertain, hasChart(r.plan)
+}
+
+func (n *node) newUnit() *unit {
+	u := &unit{cluster: n.result.cluster, owner: n}
+	if u.Name, u.Followed = n.id.ID.String(), true; u.cluster != n.id.cluster {
+		u.Name += " on " + n.id.cluster
+	}
+	for _, how := range n.result.plan.Recipes {
+		if how.IsLocalDirectory() {
+			u.Source = cmp.Or(u.Source, how.Path)
+		}
+	}
+	u.take(n.result)
+	return u
+}
+
+func (t *tree) addContext(w world) error {
+	for cluster, contents := range w.context {
+		objects, err := load.Objects(contents)
+		if err != nil {
+			return err
+		}
+		for _, object := range objects {
+			t.index.add(cluster, owner.Object{Object: object, LandsIn: object.Namespace, InContext: true})
+		}
+	}
+	return nil
+}
+
+func (t *tree) checkLimits(n *node) error {
+	switch chain, cyclic := n.chain(); {
+	case cyclic:
+		return cycleError(chain)
+	case len(chain) > maxDepth:
+		return fmt.Errorf("%s: lies below more than the limit of %d owners; flatten the tree", n.id.ID, maxDepth)
+	case len(t.owners) > maxOwners:
+		return fmt.Errorf("%s: is past the limit of %d owners; check one cluster at a time", n.id.ID, maxOwners)
+	}
+	return nil
+}
+
+// checkSecondDefinition refuses an owner that one of its own descendants deploys.
+// One that only deploys itself, as an entry point does, is no cycle.
+func checkSecondDefinition(first *node, holder *unit) error {
+	chain, _ := holder.owner.chain()
+	if at := slices.Index(chain, first); at > 0 {
+		return cycleError(chain[:at+1])
+	}
+	return nil
+}
+
+func cycleError(chain []*node) error {
+	var names []string
+	for _, n := range slices.Backward(chain) {
+		names = append(names, n.id.ID.String())
+	}
+	return fmt.Errorf("these owners deploy one another in a cycle: %s, and that deploys %s; take one of them out of the other's path",
+		strings.Join(names, " deploys "), names[0])
+}
+
+func (t *tree) firstError() error {
+	for _, n := range t.owners {
+		if chain, cyclic := n.chain(); cyclic {
+			return cycleError(chain)
+		}
+		if n.result.err != nil {
+			return n.result.err
+		}
+	}
+	return nil
+}
+
+// owners describes the chain above a unit to the rules.
+func (u *unit) owners() (owners []inventory.Owner) {
+	chain, _ := u.owner.chain()
+	for _, n := range chain {
+		owners = append(owners, inventory.Owner{Object: n.object.Object, Cluster: n.id.cluster, LandsIn: n.object.LandsIn, Unit: n.holder.Name})
+	}
+	return owners
+}

@@ -1,0 +1,99 @@
+package project
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/ensemblectl/ensemblectl/internal/gitfs"
+	"github.com/ensemblectl/ensemblectl/internal/tree"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+)
+
+// Given returns the content of objects that were neither built nor read.
+func Given(objects []manifest.Object) *Content {
+	files := make([]tree.File, len(objects))
+	for i, object := range objects {
+		files[i] = tree.File{Name: tree.FileName(object.ID), Digest: gitfs.BlobID(object.JSON)}
+	}
+	return Ready(files, Loaded{Objects: objects})
+}
+
+// Join puts contents one after the other.
+func Join(parts []*Content) (*Content, error) {
+	if len(parts) == 1 {
+		return parts[0], nil
+	}
+	var files []tree.File
+	var builds []*Build
+	var all Loaded
+	for _, part := range parts {
+		objects, err := part.Objects()
+		if err != nil {
+			return nil, err
+		}
+		files, builds, all.Objects = append(files, part.Files...), append(builds, part.Builds...), append(all.Objects, objects...)
+	}
+	joined := Ready(files, all)
+	joined.Builds = builds
+	return joined, nil
+}
+
+// Replaced returns the content with another object in the place of each of its own.
+func (c *Content) Replaced(objects []manifest.Object) (*Content, error) {
+	all, err := c.Load()
+	if err != nil || slices.EqualFunc(all.Objects, objects, func(a, b manifest.Object) bool { return bytes.Equal(a.JSON, b.JSON) }) {
+		return c, err
+	}
+	all.Objects = objects
+	replaced := Ready(Given(objects).Files, all)
+	replaced.Builds = c.Builds
+	return replaced, nil
+}
+
+// Without returns the content less some objects.
+func (c *Content) Without(ids map[manifest.ID]bool) *Content {
+	return c.filtered(func(object *manifest.Object) bool { return !ids[object.ID] })
+}
+
+// Only returns the content less all but some objects.
+func (c *Content) Only(ids map[manifest.ID]bool) *Content {
+	return c.filtered(func(object *manifest.Object) bool { return ids[object.ID] })
+}
+
+// InNamespace gives the objects that name no namespace one, in their IDs alone.
+func (c *Content) InNamespace(namespace string) *Content {
+	placed := c.filtered(func(object *manifest.Object) bool {
+		object.Namespace = cmp.Or(object.Namespace, namespace)
+		return true
+	})
+	placed.Files = append(slices.Clone(c.Files), tree.File{Name: "namespace", Digest: namespace})
+	return placed
+}
+
+// filtered gives keep a copy of each object.
+func (c *Content) filtered(keep func(*manifest.Object) bool) *Content {
+	rest := Lazy(c.Files, func() (kept Loaded, err error) {
+		all, err := c.Load()
+		for i, object := range all.Objects {
+			if !keep(&object) {
+				continue
+			}
+			kept.Objects = append(kept.Objects, object)
+			if all.Origins != nil {
+				kept.Origins = append(kept.Origins, all.Origins[i])
+			}
+		}
+		return kept, err
+	})
+	rest.Builds = c.Builds
+	return rest
+}
+
+// FilesRead lists the sources that the content was built from.
+func (c *Content) FilesRead() (files []string) {
+	for _, built := range c.Builds {
+		files = append(files, built.FilesRead()...)
+	}
+	return files
+}

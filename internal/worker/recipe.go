@@ -1,0 +1,39 @@
+package worker
+
+import (
+	"context"
+
+	"github.com/ensemblectl/ensemblectl/internal/source"
+	"github.com/ensemblectl/ensemblectl/pkg/directory"
+	"github.com/ensemblectl/ensemblectl/pkg/fetch"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
+	"github.com/ensemblectl/ensemblectl/pkg/render"
+	"github.com/ensemblectl/ensemblectl/pkg/trace"
+)
+
+// build carries out a recipe on the root's files.
+func build(ctx context.Context, files source.FS, how recipe.Recipe, opts render.Options) (*render.Result, error) {
+	if how.Source.URL == "" {
+		return directory.Build(ctx, files, how, opts)
+	}
+	client := fetch.New(opts.Remote)
+	defer client.Close()
+	clone, err := client.Clone(ctx, fetch.Repository{URL: how.Source.URL, Ref: how.Source.Ref, Submodules: how.Source.Submodules})
+	if err != nil {
+		return nil, &manifest.Error{File: how.Path, Cause: err.Error(), Err: err}
+	}
+	result, err := directory.Build(ctx, source.Confine(clone), how, opts)
+	if err == nil {
+		result.Volatile = true
+	}
+	return result, err
+}
+
+// locate finds where a recipe's fields were set. What lies in other files than the root's is placed at the owner.
+func locate(ctx context.Context, files source.FS, how recipe.Recipe, opts render.Options, queries []trace.Query) []recipe.Place {
+	if !how.IsLocalDirectory() {
+		return make([]recipe.Place, len(queries))
+	}
+	return directory.Locate(ctx, files, how, opts, queries)
+}

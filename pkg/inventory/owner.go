@@ -1,0 +1,94 @@
+package inventory
+
+import "github.com/ensemblectl/ensemblectl/pkg/manifest"
+
+// A Deployment says how a unit reaches its cluster.
+type Deployment struct {
+	// Dirs are the directories by which an owner could name it, from the top of the repository.
+	Dirs []string
+	// Owners holds the object that deploys it, then the one that deploys that, and so on.
+	Owners    []Owner
+	Followed  bool // it is known only through its owner, and never written
+	Chart     bool // a chart makes some of its objects
+	Uncertain bool // some of its inputs are encrypted or out of sight, so its errors are warnings
+}
+
+// An Owner is a Flux Kustomization, a HelmRelease, an Application or an ApplicationSet.
+type Owner struct {
+	Object  manifest.Object
+	Cluster string // that holds it, which a hub's spoke is not
+	LandsIn string // its namespace
+	Unit    string // that holds it
+	// After is what today has in the place of a baseline's owner; zero if it is gone.
+	After manifest.Object
+}
+
+// An Obstacle is something that following an owner met.
+type Obstacle struct {
+	Kind    ObstacleKind
+	Unit    string // with Index, the object that it is about
+	Index   int
+	Path    manifest.Path
+	Message string
+	Help    string
+}
+
+// An ObstacleKind says what an obstacle means, as the rules spell it.
+type ObstacleKind string
+
+// The kinds of obstacle. The first three are about an owner, and leave what it deploys unknown.
+const (
+	Unseen            ObstacleKind = "unseen"
+	BuildFailed       ObstacleKind = "build-failed"
+	MissingPath       ObstacleKind = "missing-path"
+	UndefinedVariable ObstacleKind = "undefined-variable"
+)
+
+// HidesObjects reports whether the owner deploys, or has deployed, objects that were not built.
+func (k ObstacleKind) HidesObjects() bool {
+	return k == Unseen || k == BuildFailed || k == MissingPath
+}
+
+// A Position is an object's place in the input.
+type Position struct {
+	Unit  string
+	Index int
+}
+
+// ByPosition indexes today's objects.
+func (all *Inventory) ByPosition() map[Position]*Entry {
+	index := make(map[Position]*Entry, len(all.Objects))
+	for _, entry := range all.Objects {
+		index[Position{entry.Unit, entry.Index}] = entry
+	}
+	return index
+}
+
+// A Gap is an object that deploys manifests which were not seen.
+type Gap struct {
+	*Entry
+	Reason, Help string // empty if its kind is not followed
+}
+
+// Gaps lists what stayed unseen.
+func (all *Inventory) Gaps() (gaps []Gap) {
+	followed, unseen := map[Position]bool{}, map[Position][]Obstacle{}
+	for _, at := range all.Input.Followed {
+		followed[at] = true
+	}
+	for _, obstacle := range all.Input.Obstacles {
+		if at := (Position{obstacle.Unit, obstacle.Index}); obstacle.Kind == Unseen {
+			unseen[at] = append(unseen[at], obstacle)
+		}
+	}
+	for _, entry := range all.Objects {
+		at := Position{entry.Unit, entry.Index}
+		if deployers(kindOf(entry.ID)) && !followed[at] {
+			gaps = append(gaps, Gap{Entry: entry})
+		}
+		for _, obstacle := range unseen[at] {
+			gaps = append(gaps, Gap{entry, obstacle.Message, obstacle.Help})
+		}
+	}
+	return gaps
+}

@@ -1,0 +1,75 @@
+package lint
+
+import (
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+)
+
+// unitTable describes how each unit is deployed.
+func (all *subjects) unitTable(units []inventory.Unit) (*ast.Term, error) {
+	decoded := map[*byte]*ast.Term{} // many units share their owners
+	decode := func(object manifest.Object, of inventory.Owner) (*ast.Term, error) {
+		if term := decoded[&object.JSON[0]]; term != nil {
+			return term, nil
+		}
+		key := object.Group + "/" + object.Kind + "/" + of.LandsIn + "/" + object.Name
+		placed := &inventory.Entry{Object: &object, Origin: inventory.FromContext, Unit: of.Unit, LandsIn: of.LandsIn, Key: key}
+		_, err := all.list([]*inventory.Entry{placed})
+		decoded[&object.JSON[0]] = all.terms[placed]
+		return all.terms[placed], err
+	}
+	table := make([]item, len(units))
+	for i, unit := range units {
+		owners := make([]*ast.Term, len(unit.Owners))
+		for j, owner := range unit.Owners {
+			object, err := decode(owner.Object, owner)
+			if err != nil {
+				return nil, err
+			}
+			if owners[j] = ast.ObjectTerm(entry("object", object), entry("cluster", ast.StringTerm(owner.Cluster))); owner.After.JSON != nil {
+				after, err := decode(owner.After, owner)
+				if err != nil {
+					return nil, err
+				}
+				owners[j] = with(owners[j], "after", after)
+			}
+		}
+		table[i] = item{ast.StringTerm(unit.Name), ast.ObjectTerm(
+			entry("dirs", stringList(unit.Dirs)), entry("owners", ast.ArrayTerm(owners...)),
+			entry("followed", ast.InternedTerm(unit.Followed)), entry("chart", ast.InternedTerm(unit.Chart)),
+		)}
+	}
+	return ast.ObjectTerm(table...), nil
+}
+
+// obstacleList gives what following the owners met, each with its object.
+func (all *subjects) obstacleList() *ast.Term {
+	var terms []*ast.Term
+	add := func(on *inventory.Entry, obstacle inventory.Obstacle) {
+		steps := make([]*ast.Term, len(obstacle.Path))
+		for j, step := range obstacle.Path {
+			if steps[j] = ast.StringTerm(step.Key); step.InList {
+				steps[j] = ast.InternedTerm(step.Index)
+			}
+		}
+		terms = append(terms, ast.ObjectTerm(
+			entry("kind", ast.StringTerm(string(obstacle.Kind))), entry("path", ast.ArrayTerm(steps...)),
+			entry("object", all.terms[on]),
+			entry("message", ast.StringTerm(obstacle.Message)), entry("help", ast.StringTerm(obstacle.Help)),
+		))
+	}
+	for _, gap := range all.Gaps() {
+		add(gap.Entry, inventory.Obstacle{Kind: inventory.Unseen, Message: gap.Reason, Help: gap.Help})
+	}
+	byPosition := sync.OnceValue(all.ByPosition)
+	for _, obstacle := range all.Input.Obstacles {
+		if obstacle.Kind != inventory.Unseen {
+			add(byPosition()[inventory.Position{Unit: obstacle.Unit, Index: obstacle.Index}], obstacle)
+		}
+	}
+	return ast.ArrayTerm(terms...)
+}

@@ -1,0 +1,77 @@
+// Package owner is the contract between the walk that follows controllers and
+// the code that reads one kind of their objects. An owner is an object that
+// deploys others. Nothing here builds or fetches.
+package owner
+
+import (
+	"fmt"
+
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
+)
+
+// An Object is an object on a cluster.
+type Object struct {
+	manifest.Object
+	LandsIn   string // the namespace that it names, else its unit's; empty if neither is known
+	InContext bool
+}
+
+// A Reader says what an owner deploys. It is called again whenever anything that
+// it asked of the sight has changed, so it must depend on nothing else.
+type Reader func(Object, Sight) Plan
+
+// A Sight is what is known so far of one cluster, at one revision.
+type Sight interface {
+	// Get finds an object by where it lands.
+	Get(id manifest.ID) (Object, bool)
+	List(group, kind string) []Object
+	Cluster() Cluster
+	// Clusters lists every declared cluster, and On looks at one of them.
+	Clusters() []Cluster
+	On(cluster string) Sight
+	Repository() Repository
+}
+
+// A Cluster is one that ensemble.yaml declares.
+type Cluster struct {
+	Name         string
+	Destinations []string // Argo CD's names and URLs for it
+	// Facts gives its declared and saved facts.
+	Facts func() (inventory.Cluster, inventory.Snapshot)
+}
+
+// A Plan is what one owner deploys: the builds of its recipes, or objects that need no build.
+type Plan struct {
+	Cluster   string // where they land; empty for the owner's own
+	Namespace string // where those that name none land
+	Recipes   []recipe.Recipe
+	Objects   []manifest.Object
+	Uncertain bool // see [inventory.Deployment]
+
+	// Finish, if set, does to each built object what the controller does before it
+	// applies it. It must not use the sight.
+	Finish func(manifest.Object) (manifest.Object, []inventory.Obstacle)
+
+	// Obstacles are about the owner. The walk fills in their Unit and Index.
+	Obstacles []inventory.Obstacle
+}
+
+// Blocked returns the plan of an owner that cannot be followed.
+func Blocked(obstacle inventory.Obstacle) Plan {
+	return Plan{Obstacles: []inventory.Obstacle{obstacle}}
+}
+
+// Unseen says why an owner's manifests cannot be seen, and what would show them.
+func Unseen(help, format string, args ...any) inventory.Obstacle {
+	return inventory.Obstacle{Kind: inventory.Unseen, Message: fmt.Sprintf(format, args...), Help: help}
+}
+
+// Field returns the path of some keys.
+func Field(keys ...string) (path manifest.Path) {
+	for _, key := range keys {
+		path = append(path, manifest.Key(key))
+	}
+	return path
+}

@@ -1,0 +1,95 @@
+package owner
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ensemblectl/ensemblectl/pkg/fetch"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
+)
+
+// A Repository is the project as controllers know it, at one revision.
+type Repository struct {
+	Files    fs.FS    // of the root
+	Prefix   string   // the root's path in the repository: empty, or ending in a slash
+	URLs     []string // that mean this repository
+	Branches []string // that mean the deployed one
+	// Folders holds the declared overlays' output folders, which need not be written yet.
+	Folders map[string]bool
+	// Allow says whether a URL may be fetched.
+	Allow func(url string) error
+}
+
+// Is reports whether a URL is this repository's, by HTTPS or SSH alike.
+func (r Repository) Is(url string) bool {
+	return slices.ContainsFunc(r.URLs, func(own string) bool { return fetch.SameRepository(own, url) })
+}
+
+// IsDeployed reports whether a revision is the deployed branch.
+func (r Repository) IsDeployed(revision string) bool {
+	return revision == "" || revision == "HEAD" || slices.Contains(r.Branches, strings.TrimPrefix(revision, "refs/heads/"))
+}
+
+// InRoot turns a path from the top of the repository into one from the root.
+func (r Repository) InRoot(name string) (_ string, inside bool) {
+	below, inside := strings.CutPrefix(fromTop(name)+"/", r.Prefix)
+	return path.Clean(below), inside
+}
+
+// fromTop cleans a path as the controllers do, for which it cannot lead outside its source.
+func fromTop(name string) string {
+	return path.Clean(strings.TrimPrefix(path.Clean("/"+name), "/"))
+}
+
+// Directory starts the recipe of a directory in a source, which is this
+// repository if it has no URL. field is where the owner names the directory.
+func (r Repository) Directory(from fetch.Source, dir string, field manifest.Path) (recipe.Recipe, *inventory.Obstacle) {
+	if from.URL != "" && !r.Is(from.URL) {
+		return recipe.Recipe{Source: from, Path: fromTop(dir)}, r.Refusal(from.URL)
+	}
+	name, inside := r.InRoot(dir)
+	if !inside {
+		outside := Unseen("move ensemble.yaml to a directory that holds it", "its path %s lies outside the root, %s", dir, r.Prefix)
+		return recipe.Recipe{}, &outside
+	}
+	if from.Range != "" {
+		ranged := Unseen("", "it takes this repository at the newest tag within %s", from.Range)
+		return recipe.Recipe{}, &ranged
+	}
+	if !r.IsDeployed(from.Ref) {
+		return recipe.Recipe{Revision: from.Ref, Path: name}, nil
+	}
+	if _, err := fs.Stat(r.Files, name); errors.Is(err, fs.ErrNotExist) && !r.Folders[name] {
+		return recipe.Recipe{}, &inventory.Obstacle{
+			Kind: inventory.MissingPath, Path: field, Message: fmt.Sprintf("the path %s is not in this repository", dir),
+		}
+	}
+	return recipe.Recipe{Path: name}, nil
+}
+
+// Refusal says why a source may not be fetched, or returns nil.
+func (r Repository) Refusal(url string) *inventory.Obstacle {
+	refused, ok := errors.AsType[*fetch.NotAllowedError](r.Allow(url))
+	if !ok {
+		return nil
+	}
+	obstacle := NotAllowed(refused)
+	if len(r.URLs) == 0 && refused.Prefix != "" && !strings.HasPrefix(url, "oci://") {
+		obstacle.Help += fmt.Sprintf("; or, if it is this repository, `repository: [%q]`", refused.URL)
+	}
+	return &obstacle
+}
+
+// NotAllowed is the obstacle of a URL that `remote` does not cover.
+func NotAllowed(refused *fetch.NotAllowedError) inventory.Obstacle {
+	if refused.Prefix == "" {
+		return Unseen("", "%s is not a plain URL", refused.URL)
+	}
+	return Unseen(fmt.Sprintf("if you trust it, add `remote: [%q]` to ensemble.yaml", refused.Prefix), "%s may not be fetched", refused.Prefix)
+}
