@@ -69,7 +69,9 @@ func obstacleOf(err error) (inventory.Obstacle, bool) {
 		return owner.NotAllowed(refused), true
 	}
 	if _, ok := errors.AsType[*render.HelmNotAllowedError](err); ok {
-		return owner.Unseen("add `helm: true` to ensemble.yaml", "its kustomization has helmCharts, which need the helm program"), true
+		obstacle := owner.Unseen("add `helm: true` to ensemble.yaml", "its kustomization has helmCharts, which need the helm program")
+		obstacle.Need.Helm = true
+		return obstacle, true
 	}
 	if _, ok := errors.AsType[*render.PluginError](err); ok {
 		return owner.Unseen("", "its kustomization has a plugin, and no plugin runs"), true

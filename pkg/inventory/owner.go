@@ -31,6 +31,15 @@ type Obstacle struct {
 	Path    manifest.Path
 	Message string
 	Help    string
+	Need    Need
+}
+
+// A Need is what ensemble.yaml lacks for an owner to be followed. Its help says the same in words.
+type Need struct {
+	URL, Prefix string // a source that may not be fetched, and the entry of `remote` that would allow it
+	Dir         string // what the owner takes from that source, if it is a directory
+	Destination string // Argo CD's name or server for a cluster that is not declared
+	Helm        bool
 }
 
 // An ObstacleKind says what an obstacle means, as the rules spell it.

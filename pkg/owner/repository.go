@@ -51,7 +51,11 @@ func fromTop(name string) string {
 // repository if it has no URL. field is where the owner names the directory.
 func (r Repository) Directory(from fetch.Source, dir string, field manifest.Path) (recipe.Recipe, *inventory.Obstacle) {
 	if from.URL != "" && !r.Is(from.URL) {
-		return recipe.Recipe{Source: from, Path: fromTop(dir)}, r.Refusal(from.URL)
+		refusal := r.Refusal(from.URL)
+		if refusal != nil {
+			refusal.Need.Dir = fromTop(dir)
+		}
+		return recipe.Recipe{Source: from, Path: fromTop(dir)}, refusal
 	}
 	name, inside := r.InRoot(dir)
 	if !inside {
@@ -91,5 +95,7 @@ func NotAllowed(refused *fetch.NotAllowedError) inventory.Obstacle {
 	if refused.Prefix == "" {
 		return Unseen("", "%s is not a plain URL", refused.URL)
 	}
-	return Unseen(fmt.Sprintf("if you trust it, add `remote: [%q]` to ensemble.yaml", refused.Prefix), "%s may not be fetched", refused.Prefix)
+	obstacle := Unseen(fmt.Sprintf("if you trust it, add `remote: [%q]` to ensemble.yaml", refused.Prefix), "%s may not be fetched", refused.Prefix)
+	obstacle.Need = inventory.Need{URL: refused.URL, Prefix: refused.Prefix}
+	return obstacle
 }
