@@ -26,6 +26,7 @@ type Config struct {
 	Waivers  []Waiver
 	Policies []Pattern
 	Remote   []string
+	Mirrors  map[string]string // by URL prefix: a URL, or a directory in the root
 	Helm     bool
 
 	Repository []string // the URLs by which controllers know this repository

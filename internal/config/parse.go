@@ -38,6 +38,7 @@ func Parse(data []byte) (*Config, error) {
 		"waivers":  func(n *yaml.Node) { c.Waivers = list(d, n, "waivers", d.waiver) },
 		"policies": func(n *yaml.Node) { c.Policies = list(d, n, "policies", d.pattern) },
 		"remote":   func(n *yaml.Node) { c.Remote = list(d, n, "remote", d.text) },
+		"mirrors":  func(n *yaml.Node) { c.Mirrors = d.mirrors(n) },
 		"helm":     func(n *yaml.Node) { c.Helm = d.boolean(n, "helm") },
 
 		"repository": func(n *yaml.Node) { c.Repository = list(d, n, "repository", d.text) },

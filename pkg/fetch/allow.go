@@ -74,6 +74,12 @@ func (c *Client) Allow(raw string) error {
 	return &NotAllowedError{URL: Display(raw), Prefix: target.scheme + "://" + target.host + "/" + strings.Join(segments, "/")}
 }
 
+// visit is Allow for a URL that is about to be requested.
+func (c *Client) visit(raw string) error {
+	c.visited = append(c.visited, Display(raw))
+	return c.Allow(raw)
+}
+
 var fileURL = lazyregexp.New(`(?i)^[^?]*\.(ya?ml|json|tgz)(\?.*)?$`)
 
 // NamesFile reports whether a URL ends as that of a manifest or a chart does.

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
@@ -23,12 +24,13 @@ func (e *NotAllowedError) Error() string {
 // An Error says that an allowed URL could not be fetched. The sources that name
 // it may be sound, so nothing follows about what they build.
 type Error struct {
-	URL   string // without credentials or query
-	Cause string
+	URL    string // without credentials or query
+	Cause  string
+	Advice string // if it is not the usual
 }
 
 func (e *Error) Error() string {
-	return fmt.Sprintf("cannot fetch %s: %s; check the URL, the network and your credentials", e.URL, e.Cause)
+	return fmt.Sprintf("cannot fetch %s: %s; %s", e.URL, e.Cause, cmp.Or(e.Advice, "check the URL, the network and your credentials"))
 }
 
 // Failed returns the [*Error] for a URL.
@@ -49,11 +51,11 @@ func (e *MissingProgramError) Error() string {
 }
 
 var (
-	credentials = lazyregexp.New(`://[^/\s]*@`)
-	query       = lazyregexp.New(`\?\S*`)
+	userInfo = lazyregexp.New(`://[^/\s]*@`)
+	query    = lazyregexp.New(`\?\S*`)
 )
 
 // Display leaves out of any URL in the text the parts that may hold a token.
 func Display(text string) string {
-	return query().ReplaceAllString(credentials().ReplaceAllString(text, "://"), "")
+	return query().ReplaceAllString(userInfo().ReplaceAllString(text, "://"), "")
 }

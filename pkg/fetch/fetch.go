@@ -1,10 +1,10 @@
-// Package fetch downloads files and Git repositories, from allowed URLs only
-// and within limits of time and size.
+// Package fetch downloads files, Git repositories and OCI artifacts, from allowed
+// URLs or their mirrors only, and within limits of time and size.
 //
 // Every URL is checked before it is asked for, including those that a redirect
 // or a submodule leads to. One that is not allowed gives a [*NotAllowedError],
 // and one that cannot be had an [*Error]. No error shows a URL's credentials or
-// query. Nothing is kept once the [Client] is closed.
+// query. What was fetched is kept in a [Store], but for files that hold secrets.
 package fetch
 
 import (
@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 )
 
@@ -22,17 +23,24 @@ type Client struct {
 	Timeout time.Duration
 	MaxSize int64 // on disk; one downloaded file has manifest.MaxFileSize
 
+	Store Store
+	// Mirrors says where to fetch each URL prefix from instead: a URL, or a directory in Root.
+	Mirrors map[string]string
+	Root    fs.FS
+
 	allowed  []string
+	visited  []string // each URL that was requested, as errors show it
+	moving   bool
 	tempDirs []*os.Root
 	clones   map[Repository]fs.FS
 }
 
 // New returns a client that may fetch what lies under the URL prefixes.
 func New(allowed []string) *Client {
-	return &Client{Timeout: 45 * time.Second, MaxSize: 512 << 20, allowed: allowed, clones: map[Repository]fs.FS{}}
+	return &Client{Timeout: 45 * time.Second, MaxSize: 512 << 20, allowed: slices.Clip(allowed), clones: map[Repository]fs.FS{}}
 }
 
-// Close removes the clones and the programs' directories. It reports nothing,
+// Close removes the client's temporary directories. It reports nothing,
 // since a leftover in the temporary directory harms no result.
 func (c *Client) Close() {
 	for _, dir := range c.tempDirs {

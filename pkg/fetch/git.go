@@ -26,34 +26,75 @@ type Repository struct {
 	Submodules bool
 }
 
-// Clone returns the files of a repository, which a client fetches at most once.
-// They include .git and unchecked links, and last until [Client.Close].
+// Clone returns the files of a repository, which a run fetches at most once.
 func (c *Client) Clone(ctx context.Context, repo Repository) (fs.FS, error) {
 	if files, ok := c.clones[repo]; ok {
 		return files, nil
 	}
-	if err := c.Allow(repo.URL); err != nil {
+	to, err := c.Route(repo.URL)
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if strings.HasPrefix(repo.Ref, "-") {
+	case to.Path != "":
+		return c.openMirrored(repo.URL, to.Path, repo.Ref)
+	case strings.HasPrefix(repo.Ref, "-"):
 		return nil, errors.New("a ref cannot start with a dash; name a branch, a tag or a commit")
 	}
-	if _, err := exec.LookPath("git"); err != nil {
-		return nil, &MissingProgramError{Name: "git", Needs: "a remote repository", Advice: "install it"}
+	files, err := c.rememberTree(ctx, []string{to.URL, "git", strconv.FormatBool(repo.Submodules)}, repo.Ref, func(ref string) ([]byte, error) {
+		return c.clone(ctx, Repository{to.URL, ref, repo.Submodules})
+	})
+	if err == nil {
+		c.clones[repo] = files
 	}
-	git, err := c.NewProgram("git")
+	return files, err
+}
+
+// clone returns a packed tree.
+func (c *Client) clone(ctx context.Context, repo Repository) ([]byte, error) {
+	target, err := c.newCheckout(repo)
 	if err != nil {
 		return nil, err
 	}
-	git.Env = gitEnv(repo.URL)
 	ctx, cancel := withTimeout(ctx, c.Timeout) // for all its commands together
 	defer cancel()
-	target := checkout{client: c, git: git, submodules: repo.Submodules}
 	if err := target.fill(ctx, ".", repo.URL, cmp.Or(repo.Ref, "HEAD"), 0); err != nil {
 		return nil, err
 	}
-	c.clones[repo] = git.Dir.FS()
-	return git.Dir.FS(), nil
+	commit, err := target.run(ctx, ".", "rev-parse", "HEAD")
+	if err != nil {
+		return nil, Failed(repo.URL, err)
+	}
+	packed, err := packDir(target.git.Dir.FS(), strings.TrimSpace(commit))
+	if err != nil {
+		return nil, Failed(repo.URL, err)
+	}
+	return packed, nil
+}
+
+func (c *Client) newCheckout(repo Repository) (checkout, error) {
+	if _, err := exec.LookPath("git"); err != nil {
+		return checkout{}, &MissingProgramError{Name: "git", Needs: "a remote repository", Advice: "install it"}
+	}
+	git, err := c.NewProgram("git")
+	if err != nil {
+		return checkout{}, err
+	}
+	git.Env = gitEnv(repo.URL)
+	return checkout{client: c, git: git, submodules: repo.Submodules}, c.visit(repo.URL)
+}
+
+// gitTags lists the tags of the repository at a routed URL.
+func (c *Client) gitTags(ctx context.Context, remote string) (tags []string, err error) {
+	target, err := c.newCheckout(Repository{URL: remote})
+	if err != nil {
+		return nil, err
+	}
+	list, err := target.ask(ctx, ".", remote, func(from string) []string { return []string{"ls-remote", "--tags", "--refs", "--", from} })
+	for line := range strings.Lines(list) {
+		_, tag, _ := strings.Cut(strings.TrimSpace(line), "refs/tags/")
+		tags = append(tags, tag)
+	}
+	return tags, err
 }
 
 // inheritedGitVariable matches those that say how to reach a server. All others
@@ -99,26 +140,33 @@ func (c checkout) run(ctx context.Context, dir string, args ...string) (string, 
 
 var gitCause = lazyregexp.New(`(?m)^(?:fatal|error|ssh): (.{1,300})`)
 
-func (c checkout) fill(ctx context.Context, dir, remote, ref string, depth int) error {
-	fetch := func(from string) error {
-		_, err := c.run(ctx, dir, "fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", from, ref)
-		return err
-	}
+// ask runs a command that talks to a remote, in a new repository.
+func (c checkout) ask(ctx context.Context, dir, remote string, args func(remote string) []string) (string, error) {
 	if _, err := c.run(ctx, dir, "init", "--quiet", "--template="); err != nil {
-		return Failed(remote, err)
+		return "", Failed(remote, err)
 	}
-	err := fetch(remote)
+	out, err := c.run(ctx, dir, args(remote)...)
 	if err != nil && strings.Contains(err.Error(), "returned error: 30") {
 		moved, redirectErr := c.followRedirects(ctx, remote)
 		if redirectErr != nil {
-			return redirectErr
+			return "", redirectErr
 		}
-		err = fetch(moved)
-	}
-	if err == nil {
-		_, err = c.run(ctx, dir, "checkout", "--quiet", "FETCH_HEAD")
+		out, err = c.run(ctx, dir, args(moved)...)
 	}
 	if err != nil {
+		return "", Failed(remote, err)
+	}
+	return out, nil
+}
+
+func (c checkout) fill(ctx context.Context, dir, remote, ref string, depth int) error {
+	_, err := c.ask(ctx, dir, remote, func(from string) []string {
+		return []string{"fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", from, ref}
+	})
+	if err != nil {
+		return err
+	}
+	if _, err := c.run(ctx, dir, "checkout", "--quiet", "FETCH_HEAD"); err != nil {
 		return Failed(remote, err)
 	}
 	if _, err := os.Lstat(filepath.Join(c.git.Dir.Name(), dir, ".gitmodules")); err == nil && c.submodules {
@@ -172,10 +220,16 @@ func (c checkout) fillSubmodules(ctx context.Context, dir, remote string, depth 
 		if !strings.HasPrefix(about, "160000 ") || urls[name] == "" {
 			continue
 		}
-		if err := c.client.Allow(urls[name]); err != nil {
+		to, err := c.client.Route(urls[name])
+		if to.Path != "" {
+			err = errors.New("its mirror is a directory, and only a URL can serve a submodule")
+		} else if err == nil {
+			err = c.client.visit(to.URL)
+		}
+		if err != nil {
 			return fmt.Errorf("%s has a submodule, which ?submodules=false would skip: %w", Display(remote), err)
 		}
-		if err := c.fill(ctx, filepath.Join(dir, name), urls[name], strings.Fields(about)[1], depth+1); err != nil {
+		if err := c.fill(ctx, filepath.Join(dir, name), to.URL, strings.Fields(about)[1], depth+1); err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
@@ -16,7 +17,7 @@ const maxRedirects = 10
 
 // get requests an allowed URL, and follows redirects to allowed URLs.
 func (c *Client) get(ctx context.Context, raw string) (*http.Response, error) {
-	if err := c.Allow(raw); err != nil {
+	if err := c.visit(raw); err != nil {
 		return nil, err
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, raw, nil)
@@ -27,7 +28,15 @@ func (c *Client) get(ctx context.Context, raw string) (*http.Response, error) {
 		if len(before) > maxRedirects {
 			return errors.New("too many redirects")
 		}
-		return c.Allow(next.URL.String())
+		to, err := c.Route(next.URL.String())
+		if err != nil {
+			return err
+		}
+		if next.URL, err = url.Parse(to.URL); err != nil || to.Path != "" {
+			return errors.New("it redirects to a URL whose mirror is a directory; mirror the first URL too")
+		}
+		next.Host = ""
+		return c.visit(to.URL)
 	}}
 	response, err := client.Do(request)
 	if refused, ok := errors.AsType[*NotAllowedError](err); ok {
@@ -39,8 +48,26 @@ func (c *Client) get(ctx context.Context, raw string) (*http.Response, error) {
 	return response, err
 }
 
-// Download returns the file at an HTTP URL.
+// Download returns the file at an HTTP URL. It is taken to be fixed if a whole
+// segment of its path [IsFixed].
 func (c *Client) Download(ctx context.Context, raw string) ([]byte, error) {
+	to, err := c.Route(raw)
+	if err != nil {
+		return nil, err
+	}
+	if to.Path != "" {
+		return c.readMirrored(raw, to.Path)
+	}
+	beforeQuery, _, _ := strings.Cut(to.URL, "?")
+	folders := strings.Split(beforeQuery, "/")
+	request := Request{Name: []string{to.URL, "file"}, Fixed: slices.ContainsFunc(folders[min(3, len(folders)):], IsFixed)}
+	if folders[len(folders)-1] != "index.yaml" { // a chart repository's, which is large and no manifest
+		request.Keep = keepManifests
+	}
+	return c.Remember(ctx, request, func() ([]byte, error) { return c.download(ctx, to.URL) })
+}
+
+func (c *Client) download(ctx context.Context, raw string) ([]byte, error) {
 	ctx, cancel := withTimeout(ctx, c.Timeout)
 	defer cancel()
 	response, err := c.get(ctx, raw)

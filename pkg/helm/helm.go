@@ -1,5 +1,6 @@
 // Package helm gets Helm charts, from a directory, an HTTP repository or an OCI
-// registry, and runs the helm program on them.
+// registry, and runs the helm program on them for Kustomize's helmCharts. Package
+// inflate renders them in process.
 //
 // A chart is held in memory, within limits. Everything remote goes through a
 // [fetch.Client], so its allow-list holds. The program sees only a copy of the
@@ -51,7 +52,7 @@ func newProgram(client *fetch.Client) (*fetch.Program, error) {
 		return nil, err
 	}
 	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(variable, "HELM_") && !strings.HasPrefix(variable, "HELM_REGISTRY_CONFIG=")
+		return strings.HasPrefix(variable, "HELM_")
 	})
 	dir := program.Dir.Name()
 	program.Env = slices.Concat(inherited, []string{
@@ -64,6 +65,7 @@ func newProgram(client *fetch.Client) (*fetch.Program, error) {
 var (
 	errorLine     = lazyregexp.New(`(?s)Error: (.*?)(\n+Use --debug.*)?$`)
 	templatePlace = lazyregexp.New(`(?s)^.*?([\w./-]+/templates/[\w./-]+(?::\d+)?)(?::\d+)?\)?:?(.*)$`)
+	quotedKeys    = lazyregexp.New(`propert(y|ies) ('[\w.-]+'(, )?)+`)
 	noise         = lazyregexp.New(`executing "[^"]*" at <.*>:|error converting YAML to JSON: |\s+- at '([^']*)'`)
 )
 
@@ -74,13 +76,20 @@ func run(ctx context.Context, program *fetch.Program, args ...string) ([]byte, e
 	if !ok {
 		return out, err
 	}
-	cause, template := strings.ReplaceAll(exit.Stderr, program.Dir.Name()+string(filepath.Separator), ""), ""
+	return nil, Explain(args[0], strings.ReplaceAll(exit.Stderr, program.Dir.Name()+string(filepath.Separator), ""))
+}
+
+// Explain picks the template and the cause out of what Helm said.
+func Explain(command, complaint string) *Error {
+	cause, template := complaint, ""
 	if parts := errorLine().FindStringSubmatch(cause); parts != nil {
 		cause = parts[1]
 	}
 	if parts := templatePlace().FindStringSubmatch(cause); parts != nil {
 		template, cause = parts[1], parts[2]
 	}
+	// What is quoted is cut before it is shown, but these are keys, not values.
+	cause = quotedKeys().ReplaceAllStringFunc(cause, func(keys string) string { return strings.ReplaceAll(keys, "'", "") })
 	cause = strings.Join(strings.Fields(noise().ReplaceAllString(fetch.Display(cause), " $1")), " ")
-	return nil, &Error{Command: args[0], Template: template, Cause: cause}
+	return &Error{Command: command, Template: template, Cause: cause}
 }

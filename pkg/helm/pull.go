@@ -5,13 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
 	k8syaml "sigs.k8s.io/yaml"
 
 	"github.com/ensemblectl/ensemblectl/pkg/fetch"
@@ -19,49 +16,78 @@ import (
 
 // A Reference names a chart in a repository.
 type Reference struct {
-	Repo    string // starts with https://, http:// or oci://
-	Name    string
-	Version string // exact, a range, or empty for the newest
-	Devel   bool   // whether the newest may be a pre-release
+	Repo      string // starts with https://, http:// or oci://
+	Name      string
+	Version   string // exact, a range, or empty for the newest
+	Devel     bool   // whether the newest may be a pre-release
+	PlainHTTP bool   // whether a registry is asked without TLS
 }
 
-// Pull returns a chart's archive, for [Unpack]. Only an OCI registry needs the
-// helm program.
-func Pull(ctx context.Context, client *fetch.Client, ref Reference) ([]byte, error) {
+// A Pulled is a chart, and what is known of where it came from.
+type Pulled struct {
+	Chart    Chart
+	Dir      string // in the client's Root, if a mirror had it unpacked
+	Artifact string // the digest of its OCI manifest, if it has one
+}
+
+const chartMediaType = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
+
+// Pull gets a chart from its repository, or from that one's mirror.
+func Pull(ctx context.Context, client *fetch.Client, ref Reference) (Pulled, error) {
 	ref.Repo = strings.TrimSuffix(ref.Repo, "/")
-	switch {
-	case strings.HasPrefix(ref.Repo, "oci://"):
-		return pullFromRegistry(ctx, client, ref)
-	case fetch.IsHTTP(ref.Repo):
-		return pullByIndex(ctx, client, ref)
+	if !fetch.IsOCI(ref.Repo) && !fetch.IsHTTP(ref.Repo) {
+		return Pulled{}, errors.New("its repo must start with https://, http:// or oci://")
 	}
-	return nil, errors.New("its repo must start with https://, http:// or oci://")
+	if ref.Version == "" && ref.Devel {
+		ref.Version = ">0.0.0-0"
+	}
+	ref.Version = cmp.Or(ref.Version, "*")
+	address := ref.Repo + "/" + ref.Name
+	to, err := client.Route(address)
+	switch {
+	case to.Path != "" && err == nil:
+		return pullFromDirectory(client.Root, address, to.Path, ref.Version)
+	case fetch.IsHTTP(to.URL):
+		if fetch.IsOCI(ref.Repo) {
+			ref.Repo = strings.TrimSuffix(to.URL, "/"+ref.Name)
+		}
+		return pullByIndex(ctx, client, ref) // which asks to be allowed the index
+	case err != nil:
+		return Pulled{}, err
+	}
+	from := fetch.Source{URL: to.URL, Range: ref.Version, MediaType: chartMediaType, PlainHTTP: ref.PlainHTTP}
+	if fetch.IsFixed(ref.Version) {
+		from.Ref, from.Range = strings.ReplaceAll(ref.Version, "+", "_"), "" // a tag cannot hold a plus
+	}
+	return pullLayer(ctx, client, from)
 }
 
-// maxCause bounds how much of a registry's answer an error shows.
-const maxCause = 300
+// PullArtifact gets the chart that an OCI artifact is.
+func PullArtifact(ctx context.Context, client *fetch.Client, from fetch.Source) (Pulled, error) {
+	to, err := client.Route(from.URL)
+	if err != nil {
+		return Pulled{}, err
+	}
+	if fetch.IsOCI(to.URL) {
+		from.URL = to.URL
+		return pullLayer(ctx, client, from)
+	}
+	// Any other mirror knows a chart by its version alone.
+	version := cmp.Or(from.Range, strings.ReplaceAll(from.Ref, "_", "+"))
+	if from.Range == "" && (version == "latest" || strings.HasPrefix(version, "sha256:")) {
+		version = ""
+	}
+	slash := strings.LastIndex(from.URL, "/")
+	return Pull(ctx, client, Reference{Repo: from.URL[:slash], Name: from.URL[slash+1:], Version: version})
+}
 
-func pullFromRegistry(ctx context.Context, client *fetch.Client, ref Reference) ([]byte, error) {
-	address := ref.Repo + "/" + ref.Name
-	if err := client.Allow(address); err != nil {
-		return nil, err
-	}
-	program, err := newProgram(client)
+func pullLayer(ctx context.Context, client *fetch.Client, from fetch.Source) (Pulled, error) {
+	layer, err := client.PullLayer(ctx, from)
 	if err != nil {
-		return nil, err
+		return Pulled{}, err
 	}
-	_, err = run(ctx, program, "pull", address, "--version="+ref.Version, fmt.Sprintf("--devel=%t", ref.Devel))
-	if failed, ok := errors.AsType[*Error](err); ok {
-		err = fmt.Errorf("%.*s", maxCause, failed.Cause) // a pull is given no values to quote
-	}
-	if err != nil {
-		return nil, fetch.Failed(address, err)
-	}
-	names, err := fs.Glob(program.Dir.FS(), "*.tgz")
-	if err != nil || len(names) != 1 {
-		return nil, fetch.Failed(address, errors.New("helm pull wrote no archive"))
-	}
-	return program.Dir.ReadFile(names[0])
+	chart, err := Unpack(layer.Content)
+	return Pulled{Chart: chart, Artifact: layer.Artifact}, err
 }
 
 // An indexEntry is one version of a chart in a repository's index.yaml.
@@ -70,58 +96,73 @@ type indexEntry struct {
 	URLs    []string `json:"urls"`
 }
 
-// pullByIndex does not use `helm pull`, which would follow the index and its
-// redirects to any URL.
-func pullByIndex(ctx context.Context, client *fetch.Client, ref Reference) ([]byte, error) {
+// pullByIndex does not use Helm's downloader, which would follow the index and
+// its redirects to any URL.
+func pullByIndex(ctx context.Context, client *fetch.Client, ref Reference) (Pulled, error) {
+	index := ref.Repo + "/index.yaml"
+	to, err := client.Route(index)
+	if err != nil {
+		return Pulled{}, err
+	}
+	remember := func(what, version string, get func() ([]byte, error)) ([]byte, error) {
+		name := []string{cmp.Or(to.URL, to.Path), what, ref.Name, version}
+		return client.Remember(ctx, fetch.Request{Name: name, Fixed: fetch.IsFixed(version), Keep: fetch.Whole}, get)
+	}
+	text, err := remember("entry", ref.Version, func() ([]byte, error) {
+		entry, err := findEntry(ctx, client, ref)
+		if err != nil {
+			return nil, err
+		}
+		return k8syaml.Marshal(entry)
+	})
+	var entry indexEntry
+	if err := cmp.Or(err, k8syaml.Unmarshal(text, &entry)); err != nil {
+		return Pulled{}, err
+	}
+	address, err := url.Parse(index)
+	if err == nil {
+		address, err = address.Parse(entry.URLs[0])
+	}
+	if err != nil {
+		return Pulled{}, fetch.Failed(ref.Repo, errors.New("its index gives no valid URL for the chart"))
+	}
+	if fetch.IsOCI(entry.URLs[0]) {
+		name, _, _ := strings.Cut(address.Path, ":")
+		tag := strings.ReplaceAll(entry.Version, "+", "_")
+		return PullArtifact(ctx, client, fetch.Source{URL: "oci://" + address.Host + name, Ref: tag, MediaType: chartMediaType})
+	}
+	var chart Chart
+	archive, err := remember("archive", entry.Version, func() ([]byte, error) {
+		archive, err := client.Download(ctx, address.String())
+		if err == nil {
+			chart, err = Unpack(archive) // so that a damaged one is not kept
+		}
+		return archive, err
+	})
+	if err == nil && chart == nil {
+		chart, err = Unpack(archive)
+	}
+	return Pulled{Chart: chart}, err
+}
+
+func findEntry(ctx context.Context, client *fetch.Client, ref Reference) (indexEntry, error) {
 	text, err := client.Download(ctx, ref.Repo+"/index.yaml")
 	if err != nil {
-		return nil, err
+		return indexEntry{}, err
 	}
 	var index struct {
 		Entries map[string][]indexEntry `json:"entries"`
 	}
 	if k8syaml.Unmarshal(text, &index) != nil {
-		return nil, fetch.Failed(ref.Repo, errors.New("it is not a chart repository"))
+		return indexEntry{}, fetch.Failed(ref.Repo, errors.New("it is not a chart repository"))
 	}
-	entry, ok := chooseVersion(index.Entries[ref.Name], ref)
-	if !ok {
-		return nil, fmt.Errorf("%s has no such chart or version; check both", fetch.Display(ref.Repo))
+	entries := slices.DeleteFunc(index.Entries[ref.Name], func(entry indexEntry) bool { return len(entry.URLs) == 0 })
+	versions := make([]string, len(entries))
+	for i, entry := range entries {
+		versions[i] = entry.Version
 	}
-	address, err := url.Parse(ref.Repo + "/")
-	if err == nil {
-		address, err = address.Parse(entry.URLs[0])
+	if i := fetch.Newest(versions, ref.Version); i >= 0 {
+		return entries[i], nil
 	}
-	if err != nil {
-		return nil, fetch.Failed(ref.Repo, errors.New("its index gives no valid URL for the chart"))
-	}
-	if address.Scheme == "oci" {
-		ref.Repo, ref.Version = "oci://"+address.Host+path.Dir(address.Path), entry.Version
-		return pullFromRegistry(ctx, client, ref)
-	}
-	return client.Download(ctx, address.String())
-}
-
-// chooseVersion takes the version that is spelled as asked, or else the newest
-// in the range, as Helm does (pkg/repo/v1/index.go, IndexFile.Get).
-func chooseVersion(entries []indexEntry, ref Reference) (chosen indexEntry, ok bool) {
-	entries = slices.DeleteFunc(slices.Clone(entries), func(entry indexEntry) bool { return len(entry.URLs) == 0 })
-	if i := slices.IndexFunc(entries, func(entry indexEntry) bool { return entry.Version == ref.Version }); i >= 0 {
-		return entries[i], true
-	}
-	anyVersion := "*"
-	if ref.Devel {
-		anyVersion = ">0.0.0-0"
-	}
-	wanted, err := semver.NewConstraint(cmp.Or(ref.Version, anyVersion))
-	if err != nil {
-		return indexEntry{}, false
-	}
-	var newest *semver.Version
-	for _, entry := range entries {
-		version, err := semver.NewVersion(entry.Version)
-		if err == nil && wanted.Check(version) && (newest == nil || version.GreaterThan(newest)) {
-			chosen, newest = entry, version
-		}
-	}
-	return chosen, newest != nil
+	return indexEntry{}, fmt.Errorf("%s has no such chart or version; check both", fetch.Display(ref.Repo))
 }

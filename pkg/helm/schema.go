@@ -20,8 +20,7 @@ func (c Chart) schemaRefersOutside(depth int) bool {
 	for name, content := range c {
 		switch {
 		case strings.EqualFold(path.Base(name), "values.schema.json"):
-			var schema any
-			if json.Unmarshal(bytes.TrimPrefix(content, []byte("\ufeff")), &schema) != nil || refersOutside(schema) {
+			if RefersOutside(content) {
 				return true
 			}
 		case path.Ext(name) == ".tgz" && path.Base(path.Dir(name)) == "charts":
@@ -32,6 +31,12 @@ func (c Chart) schemaRefersOutside(depth int) bool {
 		}
 	}
 	return false
+}
+
+// RefersOutside is [Chart.SchemaRefersOutside] for the text of one schema.
+func RefersOutside(text []byte) bool {
+	var schema any
+	return json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &schema) != nil || refersOutside(schema)
 }
 
 func refersOutside(schema any) bool {

@@ -117,11 +117,8 @@ func (w *walker) loadChart(l *layer, at site, chart kustomization.Chart) (helm.C
 	dir, err := l.tree.find(l.dir, ref)
 	switch {
 	case errors.Is(err, errMissing) && chart.Repo != "":
-		archive, err := helm.Pull(w.ctx, w.client, helm.Reference{Repo: chart.Repo, Name: chart.Name, Version: chart.Version, Devel: chart.Devel})
-		if err != nil {
-			return nil, err
-		}
-		return helm.Unpack(archive)
+		pulled, err := helm.Pull(w.ctx, w.client, helm.Reference{Repo: chart.Repo, Name: chart.Name, Version: chart.Version, Devel: chart.Devel})
+		return pulled.Chart, err
 	case errors.Is(err, errMissing), err == nil && !dir.mode.IsDir():
 		return nil, at.errorf("no chart is in %s; put it there, or name its repo", ref)
 	case err != nil:

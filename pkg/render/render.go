@@ -24,6 +24,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
+	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -34,11 +35,21 @@ type Options struct {
 
 	AllowEmpty bool // a build without objects is no error
 
+	Mirrors map[string]string // where to fetch a prefix from instead: a URL, or a directory in the root
+	Store   fetch.Store       `json:"-"` // where what was fetched is kept
+
 	// Isolate calls kustomize, and returns the lines that it logged. Meanwhile it
 	// must fail the default HTTP transport with offline, and turn log.Fatal into a
 	// panic. Without it Kustomize may print, end the process, and download a URL
 	// that a patch writes into a plugin's configuration. A worker sets it.
 	Isolate func(offline error, kustomize func()) (logged []string) `json:"-"`
+}
+
+// NewClient returns a client that fetches as the options say, for the root fsys.
+func (o Options) NewClient(fsys fs.FS) *fetch.Client {
+	client := fetch.New(o.Remote)
+	client.Store, client.Mirrors, client.Root = o.Store, o.Mirrors, fsys
+	return client
 }
 
 // A Result is a built overlay.

@@ -24,7 +24,7 @@ type walker struct {
 
 // makePlan reads, fetches or inflates everything that an overlay names.
 func makePlan(ctx context.Context, fsys fs.FS, overlay string, opts Options) (plan, error) {
-	w := walker{ctx: ctx, client: fetch.New(opts.Remote), allowHelm: opts.Helm}
+	w := walker{ctx: ctx, client: opts.NewClient(fsys), allowHelm: opts.Helm}
 	defer w.client.Close()
 	w.files = mountedFiles{content: map[string][]byte{}, dirs: map[string]string{}}
 	w.inputs.numbers = numbers{}
