@@ -38,6 +38,14 @@ func Open() *Cache {
 	return &Cache{dir: filepath.Join(dir, "ensemblectl"), program: program}
 }
 
+// FetchedDir is where downloads are kept, which serve any build of this program. A nil cache has none.
+func (c *Cache) FetchedDir() string {
+	if c == nil {
+		return ""
+	}
+	return filepath.Join(c.dir, "fetched")
+}
+
 // identifyProgram tells one build of this program from another. The Go linker
 // puts a hash of the whole binary near its start, which saves reading the rest.
 func identifyProgram() (string, error) {

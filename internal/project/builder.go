@@ -2,6 +2,7 @@ package project
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"sync"
@@ -102,6 +103,7 @@ func (b *builder) finish(built finishedBuild) *Build {
 func (b *builder) key(at *Revision, how recipe.Recipe, isBaseline bool) cache.Key {
 	key := cache.NewKey("build", b.root, how.Key(), strconv.FormatBool(isBaseline), strconv.FormatBool(at.allowed.Helm))
 	key.Add(at.allowed.Remote...)
+	key.Add(fmt.Sprintf("%q", at.allowed.Mirrors))
 	return key
 }
 

@@ -92,7 +92,7 @@ func Open(ctx context.Context, root Root, opts Options) (_ *Project, err error) 
 	if p.Today.Config, p.Today.Configured, err = p.readConfig(opts.Defaults); err != nil {
 		return nil, err
 	}
-	p.Today.allowed = allowedBy(p.Today.Config)
+	p.Today.allowed = p.allowedBy(p.Today.Config)
 	return p, p.checkSubmodules(ctx)
 }
 

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"sync"
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/gitfs"
 	"github.com/ensemblectl/ensemblectl/internal/source"
+	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
@@ -51,7 +53,7 @@ func (p *Project) At(ctx context.Context, commit string) (*Revision, error) {
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("in the baseline, %w", err)
 	}
-	r.allowed = allowedBy(p.Today.Config, r.Config)
+	r.allowed = p.allowedBy(p.Today.Config, r.Config)
 	return r, nil
 }
 
@@ -84,15 +86,23 @@ func Empty() *Revision {
 	return &Revision{Files: source.FS{Store: gitfs.EmptyTree()}, Config: config.Default()}
 }
 
-// allowedBy gives what any of the files lets a build do.
-func allowedBy(files ...*config.Config) (allowed render.Options) {
-	for _, file := range files {
+// allowedBy gives what any of the files lets a build do. The first file's mirror of a prefix counts.
+func (p *Project) allowedBy(files ...*config.Config) (allowed render.Options) {
+	allowed.Mirrors, allowed.Store = map[string]string{}, fetch.Store{Kept: p.Cache.FetchedDir(), ReadOnly: p.readOnly}
+	for _, file := range slices.Backward(files) {
+		maps.Copy(allowed.Mirrors, file.Mirrors)
 		allowed.Helm = allowed.Helm || file.Helm
 		allowed.Remote = append(allowed.Remote, file.Remote...)
 	}
 	slices.Sort(allowed.Remote)
 	allowed.Remote = slices.Compact(allowed.Remote)
 	return allowed
+}
+
+// Allow says whether a build may read a URL, from there or from a mirror.
+func (r *Revision) Allow(url string) error {
+	_, err := r.allowed.NewClient(r.Files).Route(url)
+	return err
 }
 
 // Build returns an overlay's objects. Every caller gets the same ones.

@@ -144,6 +144,7 @@ func (c *child) open(ctx context.Context, commit string) (source.Store, error) {
 func (c *child) do(ctx context.Context, r request) (got reply, err error) {
 	if r.Spec != nil {
 		c.spec = *r.Spec
+		c.releases = append(c.releases, func() { _ = os.RemoveAll(r.Options.Store.Run) }) // the parent may be gone
 	}
 	var store source.Store
 	if r.Job == buildJob || r.Job == locateJob {
@@ -153,6 +154,13 @@ func (c *child) do(ctx context.Context, r request) (got reply, err error) {
 	}
 	if len(r.Options.Remote) > 0 || r.Options.Helm {
 		_ = os.Mkdir(os.TempDir(), 0o700) // a build that needs it will say why it failed
+	}
+	if r.Commit != "" && len(r.Options.Mirrors) > 0 {
+		today, err := c.open(ctx, "")
+		if err != nil {
+			return got, err
+		}
+		r.Options.Spare = source.FS{Store: today}
 	}
 	r.Options.Isolate = isolate.Run
 	switch r.Job {

@@ -9,8 +9,11 @@ package worker
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
 	"sync"
 	"time"
@@ -32,6 +35,7 @@ const (
 // A Pool starts workers as they are needed. It is safe for concurrent use.
 type Pool struct {
 	spec    source.Spec
+	fetched string // holds what this pool's builds fetched; the first to fetch makes it
 	maxTime time.Duration
 	turns   chan struct{} // holds one token for each running job
 
@@ -41,7 +45,8 @@ type Pool struct {
 
 // NewPool returns a pool whose workers read the files of a spec.
 func NewPool(spec source.Spec) *Pool {
-	return &Pool{spec: spec, maxTime: maxTime, turns: make(chan struct{}, min(runtime.GOMAXPROCS(0), maxWorkers))}
+	fetched := filepath.Join(os.TempDir(), "ensemblectl-"+rand.Text())
+	return &Pool{spec: spec, fetched: fetched, maxTime: maxTime, turns: make(chan struct{}, min(runtime.GOMAXPROCS(0), maxWorkers))}
 }
 
 // Size returns how many jobs run at once.
@@ -59,6 +64,7 @@ func (p *Pool) Close() {
 	}
 	stopped.Wait()
 	p.idle = nil
+	_ = os.RemoveAll(p.fetched) // a leftover harms no result
 }
 
 // A Built is an overlay's build, with everything that it asked of the files.
@@ -110,6 +116,7 @@ func (p *Pool) do(ctx context.Context, job request) (reply, error) {
 	if err != nil {
 		return reply{}, fmt.Errorf("start a worker: %w", err)
 	}
+	job.Options.Store.Run = p.fetched
 	got, err := worker.do(ctx, job, p.maxTime)
 	if err != nil {
 		return reply{}, err

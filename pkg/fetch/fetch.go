@@ -27,6 +27,8 @@ type Client struct {
 	// Mirrors says where to fetch each URL prefix from instead: a URL, or a directory in Root.
 	Mirrors map[string]string
 	Root    fs.FS
+	// Spare, if set, has the mirrors that Root lacks, as when Root is a commit from before they were added.
+	Spare fs.FS
 
 	allowed  []string
 	visited  []string // each URL that was requested, as errors show it

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/url"
 	"slices"
@@ -56,7 +57,7 @@ func (c *Client) Download(ctx context.Context, raw string) ([]byte, error) {
 		return nil, err
 	}
 	if to.Path != "" {
-		return c.readMirrored(raw, to.Path)
+		return FromMirror(c, raw, to.Path, func(root fs.FS) ([]byte, error) { return fs.ReadFile(root, to.Path) })
 	}
 	beforeQuery, _, _ := strings.Cut(to.URL, "?")
 	folders := strings.Split(beforeQuery, "/")

@@ -57,30 +57,32 @@ func IsURL(text string) bool {
 	return ok
 }
 
-// NotMirrored returns the [*Error] for a URL whose mirror directory lacks something.
-func NotMirrored(raw, missing string) error {
-	return &Error{URL: Display(raw), Cause: "its mirror has no " + missing, Advice: "put it there, or correct mirrors in ensemble.yaml"}
-}
-
-func (c *Client) readMirrored(raw, name string) ([]byte, error) {
-	data, err := source.Confine(c.Root).ReadFile(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, NotMirrored(raw, name)
-	} else if err != nil {
-		return nil, Failed(raw, err)
+// FromMirror reads from the Root, or else the Spare, what stands in for a URL. The
+// error of read wraps [fs.ErrNotExist] if it does not find that, which wanted names.
+func FromMirror[T any](c *Client, raw, wanted string, read func(root fs.FS) (T, error)) (T, error) {
+	got, err := read(source.Confine(c.Root))
+	if errors.Is(err, fs.ErrNotExist) && c.Spare != nil {
+		c.moving = true
+		got, err = read(source.Confine(c.Spare))
 	}
-	return data, nil
+	if errors.Is(err, fs.ErrNotExist) {
+		return got, &Error{URL: Display(raw), Cause: "its mirror has no " + wanted, Advice: "put it there, or correct mirrors in ensemble.yaml"}
+	} else if err != nil {
+		return got, Failed(raw, err)
+	}
+	return got, nil
 }
 
 // openMirrored takes the directory DIR@REF if there is one, and else DIR.
 func (c *Client) openMirrored(raw, dir, ref string) (fs.FS, error) {
-	root := source.Confine(c.Root)
-	for _, name := range []string{dir + "@" + strings.ReplaceAll(shortRef(ref), "/", "-"), dir} {
-		if resolved, mode, err := root.Resolve(name); err == nil && mode.IsDir() {
-			return fs.Sub(root, resolved)
+	return FromMirror(c, raw, "directory "+dir, func(root fs.FS) (fs.FS, error) {
+		for _, name := range []string{dir + "@" + strings.ReplaceAll(shortRef(ref), "/", "-"), dir} {
+			if resolved, mode, err := source.Confine(root).Resolve(name); err == nil && mode.IsDir() {
+				return fs.Sub(root, resolved)
+			}
 		}
-	}
-	return nil, NotMirrored(raw, "directory "+dir)
+		return nil, fs.ErrNotExist
+	})
 }
 
 // shortRef gives a branch or a tag without what says which it is.

@@ -25,10 +25,14 @@ type Store struct {
 	Run string
 	// Kept is a directory that outlives the run. What is missing or damaged there,
 	// or cannot be written, only costs time.
-	Kept string
+	Kept     string
+	ReadOnly bool // Kept is not written
 	// MaxAge is how long a later run believes what a branch or a range led to.
 	MaxAge time.Duration
 }
+
+// Recent is the MaxAge for what is only checked, and never written out.
+const Recent = time.Hour
 
 const maxKeptSize = 2 << 30
 
@@ -78,7 +82,7 @@ func (c *Client) Remember(ctx context.Context, request Request, get func() ([]by
 		return nil, err
 	}
 	found = pin{Time: time.Now(), Via: c.visited[first:]}
-	if c.Store.Kept != "" && request.Keep != nil && (request.Fixed || c.Store.MaxAge > 0) {
+	if c.Store.Kept != "" && !c.Store.ReadOnly && request.Keep != nil && (request.Fixed || c.Store.MaxAge > 0) {
 		if kept := request.Keep(content); kept != nil && save(c.Store.Kept, name, found, kept) == nil {
 			trim(c.Store.Kept, maxKeptSize)
 		}
@@ -121,7 +125,9 @@ func (c *Client) recall(dir, name string) (found pin, content []byte, ok bool) {
 		file := filepath.Join(home, "sha256-"+filepath.Base(found.Digest))
 		if content, err := os.ReadFile(file); err == nil && digestOf(content) == found.Digest {
 			for _, used := range []string{file, filepath.Join(dir, name)} {
-				_ = os.Chtimes(used, time.Time{}, time.Now()) // only trim reads it
+				if !c.Store.ReadOnly {
+					_ = os.Chtimes(used, time.Time{}, time.Now()) // only trim reads it
+				}
 			}
 			c.visited = append(c.visited, found.Via...)
 			return found, content, true

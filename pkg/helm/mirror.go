@@ -15,8 +15,9 @@ import (
 // pullFromDirectory finds a chart in a mirror, where its repository's URL and
 // name led to home. It may be packed or not, at home, in it or beside it:
 // NAME, NAME-1.2.3.tgz, NAME/NAME-1.2.3.tgz, or NAME-1.2.3/NAME as Kustomize leaves it.
-func pullFromDirectory(fsys fs.FS, address, home, wanted string) (Pulled, error) {
-	root, name := source.Confine(fsys), path.Base(address)
+func pullFromDirectory(fsys fs.FS, home, name, wanted string) (Pulled, error) {
+	root := source.Confine(fsys)
+	name = path.Base(name)
 	places := []string{home}
 	for _, dir := range []string{path.Dir(home), home} {
 		entries, _ := root.ReadDir(dir) // what cannot be read has no chart
@@ -34,7 +35,7 @@ func pullFromDirectory(fsys fs.FS, address, home, wanted string) (Pulled, error)
 	}
 	i := fetch.Newest(versions, wanted)
 	if i < 0 {
-		return Pulled{}, fetch.NotMirrored(address, "version "+wanted+" at "+home)
+		return Pulled{}, fs.ErrNotExist
 	}
 	return Load(root, found[i])
 }
@@ -64,7 +65,7 @@ func Load(fsys fs.FS, name string) (Pulled, error) {
 	}
 	if mode.IsDir() {
 		chart, err := ReadDir(root, resolved)
-		return Pulled{Chart: chart, Dir: resolved}, err
+		return Pulled{Chart: chart, Home: root, Dir: resolved}, err
 	}
 	archive, err := root.ReadFile(resolved)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"slices"
 	"strings"
@@ -26,7 +27,8 @@ type Reference struct {
 // A Pulled is a chart, and what is known of where it came from.
 type Pulled struct {
 	Chart    Chart
-	Dir      string // in the client's Root, if a mirror had it unpacked
+	Home     fs.FS  // holds Dir
+	Dir      string // if it was not packed
 	Artifact string // the digest of its OCI manifest, if it has one
 }
 
@@ -46,7 +48,9 @@ func Pull(ctx context.Context, client *fetch.Client, ref Reference) (Pulled, err
 	to, err := client.Route(address)
 	switch {
 	case to.Path != "" && err == nil:
-		return pullFromDirectory(client.Root, address, to.Path, ref.Version)
+		return fetch.FromMirror(client, address, "version "+ref.Version+" at "+to.Path, func(root fs.FS) (Pulled, error) {
+			return pullFromDirectory(root, to.Path, ref.Name, ref.Version)
+		})
 	case fetch.IsHTTP(to.URL):
 		if fetch.IsOCI(ref.Repo) {
 			ref.Repo = strings.TrimSuffix(to.URL, "/"+ref.Name)

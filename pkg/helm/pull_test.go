@@ -80,8 +80,9 @@ func TestPullFromAMirrorDirectory(t *testing.T) {
 		"vendor/web-extra/Chart.yaml":     "{name: web-extra, version: 3.0.0}",
 		"vendor/web-extra-3.0.0.tgz":      packed(t, "3.0.0"),
 	})
+	client.Spare = fetchtest.FS(map[string]string{"vendor/web-0.9.0.tgz": packed(t, "0.9.0")})
 	for _, repo := range []string{"oci://example.invalid/charts", "https://example.invalid/"} {
-		for version, want := range map[string]string{"1.0.0": "1.0.0}", "1.x": "1.1.0}", "": "2.0.0}", "3.0.0": "its mirror has no version 3.0.0 at vendor/web"} {
+		for version, want := range map[string]string{"0.9.0": "0.9.0}", "1.0.0": "1.0.0}", "1.x": "1.1.0}", "": "2.0.0}", "3.0.0": "its mirror has no version 3.0.0 at vendor/web"} {
 			got, err := Pull(t.Context(), client, Reference{Repo: repo, Name: "web", Version: version})
 			if !strings.Contains(fmt.Sprint(string(got.Chart["Chart.yaml"]), err), want) {
 				t.Errorf("%q in %s: got %q, %v", version, repo, got.Chart, err)

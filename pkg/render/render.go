@@ -37,6 +37,7 @@ type Options struct {
 
 	Mirrors map[string]string // where to fetch a prefix from instead: a URL, or a directory in the root
 	Store   fetch.Store       `json:"-"` // where what was fetched is kept
+	Spare   fs.FS             `json:"-"` // has the mirror directories that the root lacks, if set
 
 	// Isolate calls kustomize, and returns the lines that it logged. Meanwhile it
 	// must fail the default HTTP transport with offline, and turn log.Fatal into a
@@ -48,7 +49,7 @@ type Options struct {
 // NewClient returns a client that fetches as the options say, for the root fsys.
 func (o Options) NewClient(fsys fs.FS) *fetch.Client {
 	client := fetch.New(o.Remote)
-	client.Store, client.Mirrors, client.Root = o.Store, o.Mirrors, fsys
+	client.Store, client.Mirrors, client.Root, client.Spare = o.Store, o.Mirrors, fsys, o.Spare
 	return client
 }
 
