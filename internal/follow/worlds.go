@@ -8,7 +8,6 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/gitfs"
 	"github.com/ensemblectl/ensemblectl/internal/load"
 	"github.com/ensemblectl/ensemblectl/internal/project"
-	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/owner"
 )
@@ -41,7 +40,7 @@ func (all worlds) at(revision *project.Revision, rootsOf func(load.Cluster) []lo
 	repository := owner.Repository{
 		Files: revision.Files, Prefix: all.project.Root.GitPrefix(), Folders: map[string]bool{},
 		URLs:  slices.Concat(today.Repository, revision.Config.Repository),
-		Allow: fetch.New(slices.Concat(today.Remote, revision.Config.Remote)).Allow,
+		Allow: revision.Allow,
 	}
 	for _, c := range all.clusters {
 		name := keyOf(c)

@@ -14,15 +14,17 @@ import (
 
 // build carries out a recipe on the root's files.
 func build(ctx context.Context, files source.FS, how recipe.Recipe, opts render.Options) (*render.Result, error) {
+	opts = forRecipe(opts, how)
 	if how.Source.URL == "" {
 		return directory.Build(ctx, files, how, opts)
 	}
-	client := fetch.New(opts.Remote)
+	client := opts.NewClient(files)
 	defer client.Close()
-	clone, err := client.Clone(ctx, fetch.Repository{URL: how.Source.URL, Ref: how.Source.Ref, Submodules: how.Source.Submodules})
+	clone, err := client.Open(ctx, how.Source)
 	if err != nil {
 		return nil, &manifest.Error{File: how.Path, Cause: err.Error(), Err: err}
 	}
+	opts.Mirrored = files
 	result, err := directory.Build(ctx, source.Confine(clone), how, opts)
 	if err == nil {
 		result.Volatile = true
@@ -35,5 +37,13 @@ func locate(ctx context.Context, files source.FS, how recipe.Recipe, opts render
 	if !how.IsLocalDirectory() {
 		return make([]recipe.Place, len(queries))
 	}
-	return directory.Locate(ctx, files, how, opts, queries)
+	return directory.Locate(ctx, files, how, forRecipe(opts, how), queries)
+}
+
+// forRecipe lets what is never written rely on a recent answer for a branch or a range.
+func forRecipe(opts render.Options, how recipe.Recipe) render.Options {
+	if how.Chart != nil || how.Reader != recipe.Kustomize {
+		opts.Store.MaxAge = fetch.Recent
+	}
+	return opts
 }

@@ -35,9 +35,10 @@ type Options struct {
 
 	AllowEmpty bool // a build without objects is no error
 
-	Mirrors map[string]string // where to fetch a prefix from instead: a URL, or a directory in the root
-	Store   fetch.Store       `json:"-"` // where what was fetched is kept
-	Spare   fs.FS             `json:"-"` // has the mirror directories that the root lacks, if set
+	Mirrors  map[string]string // where to fetch a prefix from instead: a URL, or a directory in the root
+	Store    fetch.Store       `json:"-"` // where what was fetched is kept
+	Mirrored fs.FS             `json:"-"` // has the mirror directories, if the build is of other files than the root's
+	Spare    fs.FS             `json:"-"` // has the mirror directories that the root lacks, if set
 
 	// Isolate calls kustomize, and returns the lines that it logged. Meanwhile it
 	// must fail the default HTTP transport with offline, and turn log.Fatal into a
@@ -50,6 +51,9 @@ type Options struct {
 func (o Options) NewClient(fsys fs.FS) *fetch.Client {
 	client := fetch.New(o.Remote)
 	client.Store, client.Mirrors, client.Root, client.Spare = o.Store, o.Mirrors, fsys, o.Spare
+	if o.Mirrored != nil {
+		client.Root = o.Mirrored
+	}
 	return client
 }
 
