@@ -72,6 +72,9 @@ func grow(w world, results map[onCluster]*result) (*tree, error) {
 		}
 		for at, object := range objects {
 			placed := landed(object, holder.Namespace)
+			if holder.owner != nil {
+				placed.DeployedBy = holder.owner.id.ID
+			}
 			t.index.add(holder.cluster, placed)
 			if readers[groupKind{object.Group, object.Kind}] == nil {
 				continue

@@ -16,6 +16,8 @@ type Object struct {
 	manifest.Object
 	LandsIn   string // the namespace that it names, else its unit's; empty if neither is known
 	InContext bool
+	// DeployedBy is the owner of its unit, by where that lands; zero if it has none.
+	DeployedBy manifest.ID
 }
 
 // A Reader says what an owner deploys. It is called again whenever anything that

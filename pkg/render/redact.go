@@ -18,6 +18,15 @@ var (
 	plainWord = lazyregexp.New(`^([a-z]*([A-Z][a-z]+)*|[A-Z]{1,5}|[0-9]{1,4})$`)
 )
 
+// Redact makes a message about a chart safe to show, given its values as YAML.
+func Redact(message string, values ...[]byte) string {
+	inputs := make([]input, len(values))
+	for i, text := range values {
+		inputs[i] = input{format: asValues, text: text}
+	}
+	return redact(message, inputs)
+}
+
 // redact makes a message that we do not know safe to show. It ends where the
 // first quotation or dump starts. Of the rest, it hides each word that occurs in
 // a value that could be a Secret's, or that reads like a token and not like prose.

@@ -15,6 +15,8 @@ type Release struct {
 	Chart           Chart
 	Values          []Values // over the chart's own, the weakest first
 	Cluster         Cluster
+	// Incomplete says that some values are encrypted or out of sight, so a failure proves nothing.
+	Incomplete bool
 
 	SkipCRDs   bool // leave out crds/
 	SkipSchema bool // do not check the values against values.schema.json
