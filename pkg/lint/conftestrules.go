@@ -135,6 +135,6 @@ func describeConftest(id string, files []string, queries []conftestQuery) *rule 
 	}
 	slices.Sort(names)
 	r.Title = "Conftest policy: " + strings.Join(names, ", ")
-	r.Page = customPage(r)
+	r.Page = check.CustomPage(r.Rule, r.distros, r.file)
 	return r
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -170,7 +171,7 @@ func findRules(compiler *ast.Compiler, custom []Module) ([]*rule, error) {
 			continue
 		}
 		found.Custom = true
-		found.Page = customPage(found)
+		found.Page = check.CustomPage(found.Rule, found.distros, found.file)
 		rules[id] = found
 		delete(failures, id)
 	}

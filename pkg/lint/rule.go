@@ -47,7 +47,7 @@ func readRule(fsys fs.FS, file string) (*rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	rule.Page = builtInPage(fsys, rule)
+	rule.Page = check.BuiltInPage(fsys, rule.Rule, rule.distros)
 	return rule, nil
 }
 

@@ -1,4 +1,4 @@
-package lint
+package check
 
 import (
 	"bytes"
@@ -22,10 +22,10 @@ var exampleFiles = map[string]string{
 }
 
 // pageHead gives what a rule's metadata says.
-func pageHead(r *rule) string {
+func pageHead(r Rule, distros []string) string {
 	facts := "Level: " + string(r.Level) + "."
-	if len(r.distros) > 0 {
-		facts += " Distros: " + strings.Join(r.distros, ", ") + "."
+	if len(distros) > 0 {
+		facts += " Distros: " + strings.Join(distros, ", ") + "."
 	}
 	if r.Baseline {
 		facts += " It compares with the baseline."
@@ -33,11 +33,11 @@ func pageHead(r *rule) string {
 	return paragraphs("# "+r.ID, strings.TrimSuffix(r.Title, ".")+". "+r.Description, facts)
 }
 
-// builtInPage joins a rule's metadata, about.md and examples. The tests of
-// package policies see to it that no part is missing.
-func builtInPage(fsys fs.FS, r *rule) string {
+// BuiltInPage joins a rule's metadata with the about.md and examples in its folder
+// of rules/. The tests of package policies see to it that no part is missing.
+func BuiltInPage(fsys fs.FS, r Rule, distros []string) string {
 	read := func(name string) []byte {
-		data, _ := fs.ReadFile(fsys, path.Join(path.Dir(r.file), name))
+		data, _ := fs.ReadFile(fsys, path.Join("rules", r.ID, name))
 		return data
 	}
 	cause, rest, _ := strings.Cut(string(read("about.md")), "## Remedy")
@@ -47,7 +47,7 @@ func builtInPage(fsys fs.FS, r *rule) string {
 	}
 	bad, good := txtar.Parse(read("bad.txtar")), txtar.Parse(read("good.txtar"))
 	return paragraphs(
-		pageHead(r), cause,
+		pageHead(r, distros), cause,
 		"## Bad", example(bad, nil),
 		"## Remedy", remedy,
 		"## Good", example(good, bad.Files),
@@ -67,8 +67,9 @@ func example(archive *txtar.Archive, seen []txtar.File) string {
 	return paragraphs(parts...)
 }
 
-func customPage(r *rule) string {
-	return paragraphs(pageHead(r), "## Remedy", cmp.Or(r.Help, "The rule's messages say what to change."), "## Source", "`"+r.file+"`")
+// CustomPage is the page of a user's rule.
+func CustomPage(r Rule, distros []string, file string) string {
+	return paragraphs(pageHead(r, distros), "## Remedy", cmp.Or(r.Help, "The rule's messages say what to change."), "## Source", "`"+file+"`")
 }
 
 func paragraphs(parts ...string) string {
