@@ -19,6 +19,10 @@ capabilities:
         type: function
         decl: {args: [{type: any}]}
         result: {type: any}
+      - name: ensemble.pod_security
+        type: function
+        decl: {args: [{type: string}, {type: any}, {type: any}]}
+        result: {type: array}
       - name: ensemble.shell
         type: function
         decl: {args: [{type: object}]}
@@ -53,4 +57,4 @@ rules:
     # Regal does not read the arity of the builtins declared above.
     function-arg-return:
       level: error
-      except-functions: [print, walk, ensemble.input, ensemble.quantity, ensemble.shell]
+      except-functions: [print, walk, ensemble.input, ensemble.pod_security, ensemble.quantity, ensemble.shell]

@@ -11,9 +11,10 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
-	"github.com/ensemblectl/ensemblectl/pkg/lint"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/validate"
 )
 
 // A testCase is a file in the format of testdata/cases/README.md.
@@ -90,6 +91,7 @@ func readCluster(t testing.TB, data []byte) inventory.Cluster {
 	t.Helper()
 	var facts struct {
 		Distro         string
+		Version        string
 		Nodes          int
 		Controller     string
 		ComputeZones   []string `yaml:"computeZones"`
@@ -103,7 +105,7 @@ func readCluster(t testing.TB, data []byte) inventory.Cluster {
 		t.Fatal(err)
 	}
 	cluster := inventory.Cluster{
-		Name: "case", Distro: facts.Distro, Nodes: facts.Nodes, Controller: facts.Controller,
+		Name: "case", Distro: facts.Distro, Version: facts.Version, Nodes: facts.Nodes, Controller: facts.Controller,
 		ComputeZones: facts.ComputeZones, VolumeZones: facts.VolumeZones, IgnoreVolumeAZ: facts.IgnoreVolumeAZ,
 	}
 	if facts.Enforced != nil {
@@ -116,9 +118,21 @@ func sortedSet(list []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(list)))
 }
 
+func checkerOf(t *testing.T, id string) check.Checker {
+	t.Helper()
+	if slices.ContainsFunc(validate.Checker{}.Rules(), func(rule check.Rule) bool { return rule.ID == id }) {
+		return validate.Checker{}
+	}
+	engine, err := libraryOf(t, id).New(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return engine
+}
+
 // TestCases runs testdata/cases/<topic> and the examples in rules/<id>.
 func TestCases(t *testing.T) {
-	engines := map[string]*lint.Engine{}
+	checkers := map[string]check.Checker{}
 	for _, file := range caseFiles(t) {
 		t.Run(filepath.Base(filepath.Dir(file))+"/"+strings.TrimSuffix(filepath.Base(file), ".txtar"), func(t *testing.T) {
 			c := readCase(t, file)
@@ -127,18 +141,14 @@ func TestCases(t *testing.T) {
 			}
 			var got []string
 			for _, id := range c.judged {
-				if engines[id] == nil {
-					engine, err := libraryOf(t, id).New(nil)
-					if err != nil {
-						t.Fatal(err)
-					}
-					engines[id] = engine
+				if checkers[id] == nil {
+					checkers[id] = checkerOf(t, id)
 				}
-				result, err := engines[id].Lint(t.Context(), c.input)
+				result, err := checkers[id].Check(t.Context(), inventory.New(c.input), nil)
 				if err != nil {
 					t.Fatal(err)
 				}
-				for _, f := range result.Findings {
+				for _, f := range slices.DeleteFunc(result.Findings, func(f check.Finding) bool { return f.Rule != id }) {
 					got = append(got, string(f.Level)+" "+f.Rule+" "+f.Object.Kind+"/"+f.Object.Name)
 					t.Logf("%s at %s: %s", got[len(got)-1], f.Path, f.Message)
 				}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/validate"
 )
 
 var update = flag.Bool("update", false, "rewrite compiled/, docs/rules.md and docs/rules/")
@@ -31,7 +32,7 @@ func everyRule(t testing.TB) *lint.Engine {
 }
 
 func TestFoldersAreComplete(t *testing.T) {
-	for _, rule := range check.Rules(everyRule(t)) {
+	for _, rule := range check.Rules(everyRule(t), validate.Checker{}) {
 		t.Run(rule.ID, func(t *testing.T) {
 			dir := "rules/" + rule.ID
 			if rule.Description == "" || rule.Help == "" {
@@ -58,7 +59,7 @@ func TestFoldersAreComplete(t *testing.T) {
 }
 
 func TestPages(t *testing.T) {
-	rules := check.Rules(everyRule(t))
+	rules := check.Rules(everyRule(t), validate.Checker{})
 	pages := map[string]string{"../docs/rules.md": generated + index(rules)}
 	for _, rule := range rules {
 		pages["../docs/rules/"+rule.ID+".md"] = generated + rule.Page

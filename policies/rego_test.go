@@ -31,7 +31,8 @@ func libraryOf(t testing.TB, ids ...string) *lint.Library {
 // TestRego runs the Rego tests of each rule, and those of each library as lib/<name>.
 func TestRego(t *testing.T) {
 	t.Parallel()
-	for _, dir := range glob(t, "rules/*") {
+	for _, file := range glob(t, "rules/*/rule.rego") {
+		dir := filepath.Dir(file)
 		id := filepath.Base(dir)
 		t.Run(id, func(t *testing.T) { runRego(t, libraryOf(t, id), glob(t, dir+"/*_test.rego")...) })
 	}

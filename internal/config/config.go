@@ -25,6 +25,7 @@ type Config struct {
 	Rules    map[string]Setting
 	Waivers  []Waiver
 	Policies []Pattern
+	Schemas  []Pattern
 	Remote   []string
 	Mirrors  map[string]string // by URL prefix: a URL, or a directory in the root
 	Helm     bool
@@ -79,7 +80,7 @@ func (c *Config) BranchOf(cluster string) string {
 
 // Reads reports whether anything that the file names could lie in a directory.
 func (c *Config) Reads(dir string) bool {
-	whole := slices.Clone(c.Policies) // a directory stands for all the files below it
+	whole := slices.Concat(c.Policies, c.Schemas) // a directory stands for all the files below it
 	for _, cluster := range c.Clusters {
 		whole = slices.Concat(whole, cluster.Context, cluster.Bootstrap)
 		if slices.ContainsFunc(cluster.Overlays, func(o Overlay) bool { return o.Enters(dir) }) {

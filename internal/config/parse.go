@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
@@ -37,6 +38,7 @@ func Parse(data []byte) (*Config, error) {
 		"rules":    func(n *yaml.Node) { c.Rules = d.rules(n) },
 		"waivers":  func(n *yaml.Node) { c.Waivers = list(d, n, "waivers", d.waiver) },
 		"policies": func(n *yaml.Node) { c.Policies = list(d, n, "policies", d.pattern) },
+		"schemas":  func(n *yaml.Node) { c.Schemas = list(d, n, "schemas", d.pattern) },
 		"remote":   func(n *yaml.Node) { c.Remote = list(d, n, "remote", d.text) },
 		"mirrors":  func(n *yaml.Node) { c.Mirrors = d.mirrors(n) },
 		"helm":     func(n *yaml.Node) { c.Helm = d.boolean(n, "helm") },
@@ -64,6 +66,7 @@ func (d *decoder) cluster(field manifest.Field) (c Cluster) {
 	d.record(field.Value, "cluster "+c.Name, keys{
 		"distro":         func(n *yaml.Node) { c.Distro = d.oneOf(n, "distro", inventory.Distros...) },
 		"branch":         func(n *yaml.Node) { c.Branch = d.branch(n) },
+		"version":        func(n *yaml.Node) { c.Version = d.version(n) },
 		"overlays":       func(n *yaml.Node) { c.Overlays = list(d, n, "overlays", d.overlay) },
 		"context":        func(n *yaml.Node) { c.Context = list(d, n, "context", d.pattern) },
 		"bootstrap":      func(n *yaml.Node) { c.Bootstrap = list(d, n, "bootstrap", d.pattern) },
@@ -85,6 +88,18 @@ func (d *decoder) cluster(field manifest.Field) (c Cluster) {
 		d.fail(field.Key, "cluster %s has no distro; add one of: %s", c.Name, strings.Join(inventory.Distros, ", "))
 	}
 	return c
+}
+
+var kubernetesVersion = lazyregexp.New(`^v?(1\.[1-9]\d{1,2})(\.\d+([-+].*)?)?$`)
+
+// version reads the text as it is written, since YAML would take 1.30 for 1.3.
+func (d *decoder) version(node *yaml.Node) string {
+	match := kubernetesVersion().FindStringSubmatch(d.text(node, "version"))
+	if match == nil {
+		d.fail(node, `version must be the Kubernetes minor, such as "1.33", also on OpenShift; %s shows it`, "`kubectl version`")
+		return ""
+	}
+	return match[1]
 }
 
 func (d *decoder) overlay(node *yaml.Node, what string) (o Overlay) {

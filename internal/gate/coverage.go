@@ -13,11 +13,18 @@ import (
 // cover starts a report with what the run saw, and what it could not judge.
 func cover(chosen selection.Selection, verdicts []verdict, rules ruleSet) *report.Report {
 	result := &report.Report{Notes: slices.Clone(chosen.Notes)}
-	checked, counted := &result.Checked, map[string]bool{}
+	checked, counted, schemaless := &result.Checked, map[string]bool{}, map[check.Schemaless]bool{}
 	for _, v := range verdicts {
 		name := v.cluster.Chosen.Name
 		checked.Clusters = append(checked.Clusters, name)
 		result.Notes = slices.Concat(result.Notes, v.cluster.Notes, v.notes)
+		current := load.ByName(v.cluster.Units)
+		for _, object := range v.Schemaless {
+			if current[object.Overlay].Named && !schemaless[object] {
+				schemaless[object] = true
+				checked.Schemaless = append(checked.Schemaless, object.Object)
+			}
+		}
 		for _, unit := range v.cluster.Units {
 			switch {
 			case !unit.Named:
@@ -40,7 +47,6 @@ func cover(chosen selection.Selection, verdicts []verdict, rules ruleSet) *repor
 			}
 		}
 
-		current := load.ByName(v.cluster.Units)
 		for _, undecided := range slices.Concat(v.Undecided, withoutBaseline(v.cluster, rules)) {
 			if answersFor(chosen, current[undecided.Overlay]) {
 				result.Undecided = append(result.Undecided, report.Undecided{Undecided: undecided, Cluster: name})

@@ -7,6 +7,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/selection"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/lint"
+	"github.com/ensemblectl/ensemblectl/pkg/validate"
 )
 
 // A ruleSet is every rule of a project, and what evaluates them.
@@ -31,7 +32,7 @@ func loadRules(p *project.Project, keepChangeRules bool) (rules ruleSet, err err
 	if len(rules.policies) > 0 {
 		rego = p.Workers.Checker(rules.engine, rules.policies) // a user's policy may never end
 	}
-	rules.checkers = []check.Checker{rego}
+	rules.checkers = []check.Checker{rego, validate.Checker{}}
 
 	rules.list, rules.levels = check.Rules(rules.checkers...), map[string]check.Level{}
 	ids := make([]string, len(rules.list))

@@ -66,7 +66,7 @@ func (c checker) verdict(ctx context.Context, cluster load.Cluster) (verdict, er
 }
 
 func (c checker) key(cluster load.Cluster) cache.Key {
-	key := cache.NewKey("verdict", cluster.Facts.Digest(), fmt.Sprint(cluster.Baseline != nil, c.printing, c.rules.off))
+	key := cache.NewKey("verdict", cluster.Facts.Digest(), cluster.Schemas.Digest(), fmt.Sprint(cluster.Baseline != nil, c.printing, c.rules.off))
 	for _, policy := range c.rules.policies {
 		key.Add("policy", policy.File, policy.Source)
 	}

@@ -36,6 +36,7 @@ type Unit struct {
 type Cluster struct {
 	Chosen   selection.Cluster
 	Facts    facts.Facts
+	Schemas  facts.Schemas
 	Units    []Unit
 	Context  []*project.Content
 	Baseline *baseline.Baseline // nil if what is deployed is unknown
@@ -55,6 +56,10 @@ func Clusters(ctx context.Context, p *project.Project, compared baseline.Compari
 		if c.Linted || everyDeclared && c.Origin == selection.Declared {
 			places = append(places, i)
 		}
+	}
+	schemas, err := facts.LoadSchemas(p.Today.Files, p.Today.Config.Schemas)
+	if err != nil {
+		return nil, p.Today.ExplainMissing(err)
 	}
 	clusters := make([]Cluster, len(places))
 	return clusters, parallel.Each(len(places), runtime.GOMAXPROCS(0), func(i int) error {
@@ -76,6 +81,7 @@ func Clusters(ctx context.Context, p *project.Project, compared baseline.Compari
 				units[j].Dirs = dirsOf(unit, p.Root.GitPrefix())
 			}
 		}
+		c.Schemas = schemas
 		clusters[i] = c
 		return err
 	})
@@ -130,6 +136,9 @@ func (c Cluster) Input() (in inventory.Input, err error) {
 		return in, err
 	}
 	if in.Previous, err = decode(c.Previous); err != nil {
+		return in, err
+	}
+	if err := c.Schemas.AddTo(&in); err != nil {
 		return in, err
 	}
 	in.Context, err = Objects(c.Context)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
 // BaselineFact is what the rules about changes lack where a unit does not build in the baseline.
@@ -16,6 +17,9 @@ var declaredFacts = map[string]string{
 	"context":      "the cluster's existing objects (snapshot or context in ensemble.yaml)",
 	"holdsData":    "to know whether the kind holds data (holdsData in ensemble.yaml)",
 	BaselineFact:   "a baseline that builds",
+	"controller":   "controller in ensemble.yaml",
+	"version":      "version in ensemble.yaml",
+	"variables":    "the values of variables",
 	"nodes":        "nodes in ensemble.yaml",
 	"computeZones": "computeZones in ensemble.yaml",
 	"volumeZones":  "volumeZones in ensemble.yaml",
@@ -54,6 +58,10 @@ func remarks(r *Report) []string {
 	for _, same := range groupBy(r.Unseen, func(u Unseen) [2]string { return [2]string{u.Reason, u.Help} }) {
 		objects := distinct(same, func(u Unseen) string { return objectName(u.Object) })
 		lines = append(lines, visible("unseen: no rule saw the manifests deployed by "+join(": ", some(objects), join("; ", same[0].Reason, same[0].Help))))
+	}
+	if objects := r.Checked.Schemaless; len(objects) > 0 {
+		kinds := distinct(objects, func(id manifest.ID) string { return id.Kind })
+		lines = append(lines, visible(fmt.Sprintf("no schema: %s (%s) had only metadata validated; add CRDs to schemas in ensemble.yaml", count(len(objects), "object"), some(kinds))))
 	}
 	return lines
 }

@@ -65,11 +65,12 @@ type jsonUnseen struct {
 }
 
 type jsonCoverage struct {
-	Clusters  []string `json:"clusters"`
-	Overlays  []string `json:"overlays"`
-	Objects   int      `json:"objects"`
-	Workloads int      `json:"workloads"`
-	Siblings  int      `json:"siblings"`
+	Clusters   []string `json:"clusters"`
+	Overlays   []string `json:"overlays"`
+	Objects    int      `json:"objects"`
+	Workloads  int      `json:"workloads"`
+	Siblings   int      `json:"siblings"`
+	Schemaless int      `json:"schemaless"`
 }
 
 type jsonBaseline struct {
@@ -102,7 +103,7 @@ func newJSONReport(r *Report) jsonReport {
 			return jsonUndecided{u.Rule, u.Fact, u.Cluster, u.Overlay, jsonID(u.Object)}
 		}),
 		Unseen:   convert(r.Unseen, func(u Unseen) jsonUnseen { return jsonUnseen{u.Cluster, u.Overlay, jsonID(u.Object)} }),
-		Checked:  jsonCoverage{orEmpty(c.Clusters), orEmpty(c.Overlays), c.Objects, c.Workloads, c.Siblings},
+		Checked:  jsonCoverage{orEmpty(c.Clusters), orEmpty(c.Overlays), c.Objects, c.Workloads, c.Siblings, len(c.Schemaless)},
 		Baseline: jsonBaseline{cmp.Or(r.Baseline.Kind, NoBaseline), r.Baseline.Ref, r.Baseline.Commit},
 		Notes:    orEmpty(r.Notes),
 	}

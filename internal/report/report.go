@@ -80,6 +80,8 @@ type Coverage struct {
 	Objects   int
 	Workloads int
 	Siblings  int // other overlays of those clusters that the rules saw
+
+	Schemaless []manifest.ID // the objects whose kind nothing in sight describes
 }
 
 // A Baseline names what was taken to be deployed.

@@ -23,12 +23,19 @@ type Unseen struct {
 	Help    string
 }
 
+// A Schemaless is an object of a kind that no CRD, schema or Go type in sight describes.
+type Schemaless struct {
+	Overlay string
+	Object  manifest.ID
+}
+
 // A Result is what the rules made of one cluster.
 type Result struct {
-	Findings  []Finding
-	Undecided []Undecided
-	Unseen    []Unseen
-	Workloads map[string]int // by unit: workloads and operator resources that were judged
+	Findings   []Finding
+	Undecided  []Undecided
+	Unseen     []Unseen
+	Schemaless []Schemaless
+	Workloads  map[string]int // by unit: workloads and operator resources that were judged
 }
 
 // Merge joins results. Its lists are sorted, and say nothing twice.
@@ -38,6 +45,7 @@ func Merge(results ...Result) Result {
 		all.Findings = append(all.Findings, result.Findings...)
 		all.Undecided = append(all.Undecided, result.Undecided...)
 		all.Unseen = append(all.Unseen, result.Unseen...)
+		all.Schemaless = append(all.Schemaless, result.Schemaless...)
 		for unit, count := range result.Workloads {
 			all.Workloads[unit] += count
 		}
@@ -48,6 +56,9 @@ func Merge(results ...Result) Result {
 	})
 	all.Unseen = sortedSet(all.Unseen, func(a, b Unseen) int {
 		return cmp.Or(cmp.Compare(a.Overlay, b.Overlay), a.Object.Compare(b.Object), cmp.Compare(a.Reason, b.Reason))
+	})
+	all.Schemaless = sortedSet(all.Schemaless, func(a, b Schemaless) int {
+		return cmp.Or(cmp.Compare(a.Overlay, b.Overlay), a.Object.Compare(b.Object))
 	})
 	return all
 }

@@ -30,6 +30,7 @@ type Input struct {
 
 	Followed  []Position // the owners that were followed, in whole or in part
 	Obstacles []Obstacle
+	Schemas   Schemas
 }
 
 // An Origin says which list of the input an object is in.

@@ -79,6 +79,9 @@ func clusterFacts(cluster inventory.Cluster) *ast.Term {
 	if len(cluster.HoldsData) > 0 {
 		facts = append(facts, entry("holdsData", stringList(slices.Compact(slices.Sorted(slices.Values(cluster.HoldsData))))))
 	}
+	if cluster.Version != "" {
+		facts = append(facts, entry("version", ast.StringTerm(cluster.Version)))
+	}
 	if cluster.Controller != "" {
 		facts = append(facts, entry("controller", ast.StringTerm(cluster.Controller)))
 	}

@@ -1,0 +1,112 @@
+package validate
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+)
+
+// A manner is how an object reaches the API server.
+type manner struct {
+	controller  string // "argocd", "flux", or empty if unknown
+	application bool   // the Application that deploys it is in sight
+	withheld    bool   // it is never sent
+	serverSide  bool   // by server-side apply
+	replaced    bool   // whole, with no apply
+	fragment    bool   // it is merged into an object that exists
+	mayMerge    bool   // it asks for server-side apply itself, as a fragment would
+	literal     bool   // no ${VAR} in it is substituted
+}
+
+// An owner is an Application or a Flux Kustomization.
+type owner struct {
+	controller string
+	options    []string // an Application's syncOptions
+}
+
+// owners holds what a cluster's objects say of how the others are applied.
+type owners struct {
+	controller string
+	byPath     map[string]owner
+	existing   map[string]bool // the keys of the context
+}
+
+func findOwners(cluster *inventory.Inventory) owners {
+	all := owners{controller: cluster.Input.Cluster.Controller, byPath: map[string]owner{}, existing: map[string]bool{}}
+	for _, entry := range cluster.Context {
+		all.existing[entry.Key] = true
+	}
+	for _, entry := range slices.Concat(cluster.Context, cluster.Objects) {
+		controller := map[string]string{"argoproj.io/Application": "argocd", "kustomize.toolkit.fluxcd.io/Kustomization": "flux"}[entry.Group+"/"+entry.Kind]
+		if controller == "" {
+			continue
+		}
+		type source struct{ Path string }
+		var object struct {
+			Spec struct {
+				source
+				Source     source
+				Sources    []source
+				SyncPolicy struct{ SyncOptions []string }
+			}
+		}
+		_ = json.Unmarshal(entry.JSON, &object) // a mistyped field stays empty, and the others are read
+		for _, from := range append(object.Spec.Sources, object.Spec.source, object.Spec.Source) {
+			if from.Path != "" {
+				all.byPath[path.Clean(from.Path)] = owner{controller, object.Spec.SyncPolicy.SyncOptions}
+			}
+		}
+	}
+	return all
+}
+
+// mannerOf is the one place that decides how an object is applied.
+func (all owners) mannerOf(entry *inventory.Entry) manner {
+	by, inSight := all.byPath[entry.Unit]
+	if !inSight {
+		by = all.byPath["rendered/"+entry.Unit] // the default output
+	}
+	how := manner{controller: cmp.Or(by.controller, all.controller), application: by.controller == "argocd", fragment: all.existing[entry.Key]}
+	switches := readSwitches(entry.JSON)
+	if how.controller != "argocd" {
+		how.withheld = switches.flux("reconcile") == "disabled" || switches.flux("ssa") == "ignore"
+		how.fragment = how.fragment || switches.flux("ssa") == "merge"
+		how.literal = switches.flux("substitute") == "disabled"
+		how.serverSide = how.controller == "flux"
+	}
+	if how.controller != "flux" {
+		own := switches.argo("sync-options")
+		has := func(option string) bool { return slices.Contains(own, option) || slices.Contains(by.options, option) }
+		how.withheld = how.withheld || slices.Equal(switches.argo("hook"), []string{"Skip"})
+		how.replaced = has("Replace=true")
+		how.serverSide = has("ServerSideApply=true") && !slices.Contains(own, "ServerSideApply=false") && !how.replaced
+		how.fragment = how.fragment || how.serverSide && has("Validate=false")
+		how.mayMerge = slices.Contains(own, "ServerSideApply=true")
+	}
+	return how
+}
+
+// switches are an object's annotations and labels.
+type switches struct{ Annotations, Labels map[string]string }
+
+func readSwitches(object []byte) switches {
+	var read struct{ Metadata switches }
+	if bytes.Contains(object, []byte("argocd.argoproj.io/")) || bytes.Contains(object, []byte("kustomize.toolkit.fluxcd.io/")) {
+		_ = json.Unmarshal(object, &read) // a mistyped switch is none
+	}
+	return read.Metadata
+}
+
+func (s switches) flux(name string) string {
+	key := "kustomize.toolkit.fluxcd.io/" + name
+	return strings.ToLower(cmp.Or(s.Annotations[key], s.Labels[key]))
+}
+
+func (s switches) argo(name string) []string {
+	return strings.FieldsFunc(s.Annotations["argocd.argoproj.io/"+name], func(char rune) bool { return char == ',' || char == ' ' })
+}

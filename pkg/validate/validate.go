@@ -1,0 +1,78 @@
+// Package validate asks Kubernetes' own code whether a cluster would take its
+// objects, and words the answers as findings.
+//
+// [Checker] holds the rules that need nothing else. [Updates] and
+// [PodSecurity] answer for the Rego rules that also know about admission and
+// controllers.
+package validate
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+)
+
+// A Checker is the [check.Checker] of invalid-object, removed-api and apply-size.
+type Checker struct{}
+
+// Rules implements [check.Checker].
+func (Checker) Rules() []check.Rule { return slices.Clone(documentedRules()) }
+
+// Check implements [check.Checker].
+func (Checker) Check(ctx context.Context, cluster *inventory.Inventory, skip []string) (check.Result, error) {
+	kinds, owners := newCatalog(cluster), findOwners(cluster)
+	results := make([]check.Result, len(cluster.Objects))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, entry := range cluster.Objects {
+		group.Go(func() (err error) {
+			defer explainFailure(entry, &err)
+			if err := context.Cause(ctx); err != nil {
+				return err
+			}
+			results[i], err = checkObject(kinds, entry, owners.mannerOf(entry), skip)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return check.Result{}, err
+	}
+	return check.Merge(results...), nil
+}
+
+func checkObject(kinds *catalog, entry *inventory.Entry, how manner, skip []string) (result check.Result, err error) {
+	if how.withheld {
+		return result, nil
+	}
+	served, refused := checkServed(kinds, entry)
+	if !refused && !slices.Contains(skip, invalidObject.ID) {
+		if result, err = checkValid(kinds, entry, how); err != nil {
+			return result, err
+		}
+	}
+	result.Findings = slices.Concat(result.Findings, served.Findings, checkSize(entry, how))
+	result.Undecided = append(result.Undecided, served.Undecided...)
+	result.Findings = slices.DeleteFunc(result.Findings, func(f check.Finding) bool { return slices.Contains(skip, f.Rule) })
+	result.Undecided = slices.DeleteFunc(result.Undecided, func(u check.Undecided) bool { return slices.Contains(skip, u.Rule) })
+	return result, nil
+}
+
+// explainFailure names the object in an error, and makes one of a panic, as the server's handlers do.
+func explainFailure(entry *inventory.Entry, err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the validation of Kubernetes failed on it: %v", cause)
+	}
+	if *err != nil {
+		*err = fmt.Errorf("%s: %s: %w", entry.Unit, entry.ID, *err)
+	}
+}
+
+func undecided(rule check.Rule, entry *inventory.Entry, fact string) check.Undecided {
+	return check.Undecided{Rule: rule.ID, Fact: fact, Overlay: entry.Unit, Object: entry.ID}
+}
