@@ -75,13 +75,28 @@ type resource struct {
 	Namespaced bool
 }
 
+func discoveryPath(object manifest.Object) string {
+	if object.Group == "" {
+		return "/api/" + object.APIVersion
+	}
+	return "/apis/" + object.APIVersion
+}
+
+// awaitServed waits until discovery lists the kinds of some CRDs.
+func (s *server) awaitServed(t *testing.T, definitions ...manifest.Object) {
+	t.Helper()
+	for _, definition := range definitions {
+		plural, group, _ := strings.Cut(definition.Name, ".")
+		harness.Await(t, definition.Name+" to be served", func() bool {
+			return bytes.Contains(s.send(t, http.MethodGet, "/apis/"+group+"/v1", nil).body, []byte(`"`+plural+`"`))
+		})
+	}
+}
+
 // collection returns the path under which objects like this one live.
 func (s *server) collection(t *testing.T, object manifest.Object) string {
 	t.Helper()
-	prefix := "/apis/" + object.APIVersion
-	if object.Group == "" {
-		prefix = "/api/" + object.APIVersion
-	}
+	prefix := discoveryPath(object)
 	if s.resources[object.APIVersion] == nil {
 		var list struct{ Resources []resource }
 		harness.Must(t, json.Unmarshal(s.send(t, http.MethodGet, prefix, nil).must(t).body, &list))

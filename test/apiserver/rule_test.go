@@ -3,32 +3,38 @@
 package apiserver
 
 import (
+	"cmp"
+	"os/exec"
+	"regexp"
+	"sync"
 	"testing"
 
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/lint"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/validate"
 	"github.com/ensemblectl/ensemblectl/test/internal/harness"
 )
 
-// A rule is the engine with all of its other rules switched off.
+// A rule is the checkers with all of their other rules switched off.
 type rule struct {
-	engine *lint.Engine
-	others []string
+	checkers []check.Checker
+	others   []string
 }
 
 func loadRule(t *testing.T, id string, custom ...lint.Module) rule {
 	t.Helper()
 	engine, err := lint.New(custom)
 	harness.Must(t, err)
-	r := rule{engine: engine}
-	for _, known := range engine.Rules() {
+	r := rule{checkers: []check.Checker{engine, validate.Checker{}}}
+	all := check.Rules(r.checkers...)
+	for _, known := range all {
 		if known.ID != id {
 			r.others = append(r.others, known.ID)
 		}
 	}
-	if len(r.others) == len(engine.Rules()) {
+	if len(r.others) == len(all) {
 		t.Fatalf("there is no rule %s", id)
 	}
 	return r
@@ -37,12 +43,21 @@ func loadRule(t *testing.T, id string, custom ...lint.Module) rule {
 // findings judges the input for a cluster like the one that the suite starts.
 func (r rule) findings(t *testing.T, in inventory.Input) []check.Finding {
 	t.Helper()
+	version, err := serverVersion()
+	harness.Must(t, err)
 	// Flux applies on the server, and unlike Argo CD never recreates a binding unasked.
-	in.Cluster = inventory.Cluster{Name: "test", Distro: "kubernetes", OwnerReferencesEnforced: inventory.Yes, Controller: "flux"}
-	result, err := r.engine.Lint(t.Context(), in, r.others...)
+	controller := cmp.Or(in.Cluster.Controller, "flux")
+	in.Cluster = inventory.Cluster{Name: "test", Distro: "kubernetes", Version: version, OwnerReferencesEnforced: inventory.Yes, Controller: controller}
+	result, err := check.Run(t.Context(), inventory.New(in), r.checkers, r.others)
 	harness.Must(t, err)
 	return result.Findings
 }
+
+// serverVersion is the minor of the server on the PATH, such as "1.34".
+var serverVersion = sync.OnceValues(func() (string, error) {
+	output, err := exec.Command("kube-apiserver", "--version").Output()
+	return regexp.MustCompile(`1\.\d+`).FindString(string(output)), err
+})
 
 func overlay(objects ...manifest.Object) []inventory.Unit {
 	return []inventory.Unit{{Name: "app", Objects: objects}}

@@ -39,7 +39,7 @@ func startServer(t *testing.T) *server {
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
 	api := s.run(t, "kube-apiserver", "--etcd-servers="+store, "--cert-dir=certs", "--secure-port="+ports[2],
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
-		"--token-auth-file=tokens.csv", "--authorization-mode=RBAC", "--service-cluster-ip-range=10.0.0.0/24",
+		"--token-auth-file=tokens.csv", "--authorization-mode=RBAC", "--allow-privileged", "--service-cluster-ip-range=10.0.0.0/24",
 		"--enable-admission-plugins=OwnerReferencesPermissionEnforcement", "--service-account-issuer=test",
 		"--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key")
 
@@ -95,14 +95,18 @@ func (s *server) as(a account) *server {
 	return &other
 }
 
-// kubectl never reads the user's own configuration, so it can reach no other cluster.
-func (s *server) kubectl(t *testing.T, args ...string) {
+// kubectlCommand never reads the user's own configuration, so it can reach no other cluster.
+func (s *server) kubectlCommand(t *testing.T, args ...string) *exec.Cmd {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), harness.Program(t, "kubectl"), append([]string{
+	return exec.CommandContext(t.Context(), harness.Program(t, "kubectl"), append([]string{
 		"--kubeconfig=" + os.DevNull, "--cache-dir=" + filepath.Join(s.dir, "cache"),
 		"--server=" + s.url, "--certificate-authority=" + s.certificate(), "--token=" + s.token,
 	}, args...)...)
-	if output, err := cmd.CombinedOutput(); err != nil {
+}
+
+func (s *server) kubectl(t *testing.T, args ...string) {
+	t.Helper()
+	if output, err := s.kubectlCommand(t, args...).CombinedOutput(); err != nil {
 		t.Fatalf("kubectl %q: %v\n%s", args, err, output)
 	}
 }
