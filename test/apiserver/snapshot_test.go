@@ -200,6 +200,33 @@ func TestSnapshot(t *testing.T) {
 		c.run(t, reader, "lint", 0)
 	})
 
+	t.Run("a custom resource is judged with no CRD in Git", func(t *testing.T) {
+		c := newCheckout(t, program)
+		c.run(t, reader, takeSnapshot, 0)
+		for _, spec := range []string{"{size: 3}", "{size: 0}", "{size: large}", "{size: 3, sise: 3}", "{size: 13}"} {
+			c.deploy(t, queue, spec)
+			accepted := admin.dryCreate(t, parse(t, queue, spec)).ok()
+			if accepted != (spec == "{size: 3}") {
+				t.Fatalf("the server accepts %s: %t", spec, accepted)
+			}
+			if accepted {
+				c.run(t, reader, "lint", 0)
+			} else {
+				c.run(t, reader, "lint", 1, "error[invalid-object]")
+			}
+		}
+
+		// Kinds that are first used afterwards: one that was served, and two that may have been installed since.
+		c.deploy(t, `{apiVersion: example.com/v1, kind: Topic, metadata: {name: a, namespace: shop}, spec: {size: 0}}
+---
+{apiVersion: example.com/v1, kind: Stream, metadata: {name: a, namespace: shop}}
+---
+{apiVersion: later.example.com/v1, kind: Stream, metadata: {name: a, namespace: shop}}`)
+		c.run(t, reader, "lint", 0)
+		c.run(t, reader, takeSnapshot, 0)
+		c.run(t, reader, "lint", 1, "error[invalid-object]", "Topic shop/a")
+	})
+
 	t.Run("a shared file has the CRDs of each of its clusters", func(t *testing.T) {
 		c := newCheckout(t, program)
 		writeFiles(t, c.dir, map[string]string{
