@@ -35,7 +35,9 @@ func TestTreeEqualsTheBuildAndStaysPut(t *testing.T) {
 			kind, name, namespace, value, random.Int64())
 	}
 	source := strings.Join(slices.Sorted(maps.Values(documents)), "\n---\n")
-	p := newProject(t, map[string]string{"ensemble.yaml": oneCluster, "apps/a/kustomization.yaml": "resources: [o.yaml]", "apps/a/o.yaml": source})
+	p := newProject(t, map[string]string{
+		"ensemble.yaml": oneCluster + "\nrules: {invalid-object: off}\n", "apps/a/kustomization.yaml": "resources: [o.yaml]", "apps/a/o.yaml": source,
+	})
 	p.expect(0, "render")
 
 	objects := func(texts ...string) (all []string) {
@@ -79,7 +81,8 @@ func inputs() map[string][]string {
 		return all
 	}
 	const (
-		claim  = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: %s, namespace: n}, spec: {storageClassName: fast}}\n"
+		claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: %s, namespace: n}, spec: " +
+			"{storageClassName: fast, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}\n"
 		config = "clusters: {c: {distro: %s, overlays: ['apps/*'], context: [context]}}\npolicies: [policy]\n"
 		waiver = "waivers: [{rule: fixed-uid, object: Pod/p, reason: r, expires: %s-01-01}]\n"
 	)
@@ -92,7 +95,7 @@ func inputs() map[string][]string {
 		"context/class.yaml":      versions("{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fast}, reclaimPolicy: %s}\n", "Delete", "Retain"),
 		"base/kustomization.yaml": {"resources: [pod.yaml]\n", "resources: [pod.yaml]\nnamePrefix: x\n", ""},
 		"base/kustomization.yml":  {"", "", "", "resources: [pod.yaml]\n"},
-		"base/pod.yaml": versions("apiVersion: v1\nkind: Pod\nmetadata: {name: p, namespace: n}\n%sspec: {containers: [{name: c}], securityContext: {runAsUser: 1000}}\n",
+		"base/pod.yaml": versions("apiVersion: v1\nkind: Pod\nmetadata: {name: p, namespace: n}\n%sspec: {containers: [{name: c, image: c}], securityContext: {runAsUser: 1000}}\n",
 			"", "# moved\n"),
 		"apps/a/kustomization.yaml": versions("resources: [../../base]\nconfigMapGenerator: [{name: m, envs: [a.env], files: [link]}]\n%s", "", "patches: [{path: patch.yaml}]\n"),
 		"apps/a/patch.yaml":         versions("{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: n}, spec: {securityContext: {runAsUser: %s}}}\n", "2000", "3000"),

@@ -89,9 +89,9 @@ func TestSavedFormsGiveTheCleanResult(t *testing.T) {
 
 func TestLinesAreCountedAsEditorsCountThem(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, map[string]string{"pod.yaml": "apiVersion: v1\nkind: Pod\nmetadata: {name: a, labels: {b: 'c\u2028d'}}\n" +
-		"spec: {containers: [{name: c}], securityContext: {runAsUser: 1}}\n"})
-	if got := p.findings("--distro", "openshift", "pod.yaml"); len(got) != 1 || got[0].Location.Line != 4 || got[0].Location.Column != 62 {
-		t.Errorf("got %+v, want one finding at 4:62", got)
+	p := newProject(t, map[string]string{"pod.yaml": "apiVersion: v1\nkind: Pod\nmetadata: {name: a, annotations: {b: 'c\u2028d'}}\n" +
+		"spec: {containers: [{name: c, image: c}], securityContext: {runAsUser: 1}}\n"})
+	if got := p.findings("--distro", "openshift", "pod.yaml"); len(got) != 1 || got[0].Location.Line != 4 || got[0].Location.Column != 72 {
+		t.Errorf("got %+v, want one finding at 4:72", got)
 	}
 }
