@@ -79,6 +79,9 @@ func obstacleOf(err error) (inventory.Obstacle, bool) {
 	if unknown, ok := errors.AsType[*project.UnknownRevisionError](err); ok {
 		return owner.Unseen("fetch it, or name it as `branch` if it is the deployed one", "%v", unknown), true
 	}
+	if unseen, ok := errors.AsType[*recipe.UnseenError](err); ok {
+		return owner.Unseen(unseen.Help, "%s", unseen.Reason), true
+	}
 	if project.DoesNotBuild(err) {
 		return inventory.Obstacle{Kind: inventory.BuildFailed, Message: err.Error()}, true
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
@@ -20,6 +21,7 @@ type failure struct {
 	MissingProgram *fetch.MissingProgramError
 	Helm           *render.HelmNotAllowedError
 	Plugin         *render.PluginError
+	Unseen         *recipe.UnseenError
 }
 
 func newFailure(err error) *failure {
@@ -33,12 +35,13 @@ func newFailure(err error) *failure {
 	f.MissingProgram, _ = errors.AsType[*fetch.MissingProgramError](err)
 	f.Helm, _ = errors.AsType[*render.HelmNotAllowedError](err)
 	f.Plugin, _ = errors.AsType[*render.PluginError](err)
+	f.Unseen, _ = errors.AsType[*recipe.UnseenError](err)
 	return f
 }
 
 func (f *failure) Error() string { return f.Text }
 
 func (f *failure) Unwrap() []error {
-	all := []error{f.Place, f.NotAllowed, f.Fetch, f.MissingProgram, f.Helm, f.Plugin}
+	all := []error{f.Place, f.NotAllowed, f.Fetch, f.MissingProgram, f.Helm, f.Plugin, f.Unseen}
 	return slices.DeleteFunc(all, func(err error) bool { return reflect.ValueOf(err).IsNil() })
 }
