@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ensemblectl/ensemblectl/internal/filecheck"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/lint"
 	"github.com/ensemblectl/ensemblectl/pkg/validate"
@@ -59,7 +60,7 @@ func TestFoldersAreComplete(t *testing.T) {
 }
 
 func TestPages(t *testing.T) {
-	rules := check.Rules(everyRule(t), validate.Checker{})
+	rules := check.Sorted(append(check.Rules(everyRule(t), validate.Checker{}), filecheck.Rules()...))
 	pages := map[string]string{"../docs/rules.md": generated + index(rules)}
 	for _, rule := range rules {
 		pages["../docs/rules/"+rule.ID+".md"] = generated + rule.Page

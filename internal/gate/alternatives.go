@@ -7,6 +7,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/baseline"
 	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/filecheck"
 	"github.com/ensemblectl/ensemblectl/internal/follow"
 	"github.com/ensemblectl/ensemblectl/internal/load"
 	"github.com/ensemblectl/ensemblectl/internal/report"
@@ -109,7 +110,7 @@ func (a comparison) changeFindings(ctx context.Context, c checker) (*report.Repo
 	for i := range verdicts {
 		verdicts[i].Findings = slices.DeleteFunc(verdicts[i].Findings, func(f check.Finding) bool { return !f.Change })
 	}
-	return c.assemble(ctx, a.Comparison, verdicts)
+	return c.assemble(ctx, a.Comparison, verdicts, filecheck.Result{})
 }
 
 // touchedFilesNotIn names the deployed objects, by their files, that the change

@@ -8,9 +8,12 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/baseline"
 	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/filecheck"
 	"github.com/ensemblectl/ensemblectl/internal/load"
 	"github.com/ensemblectl/ensemblectl/internal/locate"
+	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/report"
+	"github.com/ensemblectl/ensemblectl/internal/secret"
 	"github.com/ensemblectl/ensemblectl/internal/selection"
 	"github.com/ensemblectl/ensemblectl/internal/waiver"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
@@ -24,17 +27,24 @@ type finding struct {
 }
 
 // assemble turns the clusters' verdicts into a report.
-func (c checker) assemble(ctx context.Context, compared baseline.Comparison, verdicts []verdict) (*report.Report, error) {
+func (c checker) assemble(ctx context.Context, compared baseline.Comparison, verdicts []verdict, inFiles filecheck.Result) (*report.Report, error) {
 	result := cover(compared.Selection, verdicts, c.rules)
 	result.Rules, result.Strict, result.GitPrefix = c.rules.list, c.strict, c.project.Root.GitPrefix()
 
 	ledger := waiver.NewLedger(c.project.Today.Config.Waivers, time.Now(), compared.Request.OneOverlay)
 	var shown []finding
-	var queries []locate.Query
 	for _, v := range verdicts {
-		for _, f := range findingsToShow(compared.Selection, v, c.rules, ledger) {
-			shown, queries = append(shown, f), append(queries, locate.Query{Finding: f.Finding.Finding, Unit: f.unit})
-		}
+		shown = append(shown, findingsToShow(compared.Selection, v, c.rules, ledger)...)
+	}
+	for _, found := range inFiles.Findings {
+		f := finding{Finding: found.Finding, unit: cmp.Or(found.Unit, &load.Unit{Content: project.Given(nil)})}
+		f.Level = cmp.Or(c.rules.levels[f.Rule], f.Level)
+		f.Reason, f.waived = ledger.Excuse(f.subject(), false, nil)
+		shown = append(shown, f)
+	}
+	queries := make([]locate.Query, len(shown))
+	for i, f := range shown {
+		queries[i] = locate.Query{Finding: f.Finding.Finding, Unit: f.unit, Known: f.Location}
 	}
 	places, err := locate.Find(ctx, c.project, queries)
 	if err != nil {
@@ -53,12 +63,15 @@ func (c checker) assemble(ctx context.Context, compared baseline.Comparison, ver
 		if !hidden.covers(f.Object, f.Location.File) {
 			f.Excerpt = places.Excerpt(f.Location)
 		}
+		if f.Object.Kind == report.FileKind && secret.MayBeInPatch(f.Excerpt) {
+			f.Excerpt = ""
+		}
 		result.Findings = append(result.Findings, f.Finding)
 	}
 
 	onWaivers, notes := ledger.Review(c.rules.isOff, func(w config.Waiver) waiver.Reach { return reach(compared, w) }, c.strict)
 	result.Findings = append(result.Findings, onWaivers...)
-	result.Notes = slices.Concat(result.Notes, places.Notes, notes)
+	result.Notes = slices.Concat(result.Notes, inFiles.Notes, places.Notes, notes)
 	result.Sort()
 	return result, nil
 }
@@ -115,7 +128,7 @@ func reach(compared baseline.Comparison, w config.Waiver) waiver.Reach {
 	switch {
 	case !linted:
 		return waiver.None
-	case elsewhere || compared.Main == nil:
+	case elsewhere || compared.Main == nil || filecheck.Has(w.Rule) && !compared.Everything:
 		return waiver.Some
 	default:
 		return waiver.All

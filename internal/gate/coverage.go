@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ensemblectl/ensemblectl/internal/filecheck"
 	"github.com/ensemblectl/ensemblectl/internal/load"
 	"github.com/ensemblectl/ensemblectl/internal/report"
 	"github.com/ensemblectl/ensemblectl/internal/selection"
@@ -76,7 +77,7 @@ func countPlain(checked *report.Coverage, unit load.Unit) {
 func withoutBaseline(c load.Cluster, rules ruleSet) (undecided []check.Undecided) {
 	for _, unit := range c.NoBaseline {
 		for _, rule := range rules.list {
-			if rule.Baseline && !rules.isOff(rule.ID) {
+			if rule.Baseline && !rules.isOff(rule.ID) && !filecheck.Has(rule.ID) {
 				undecided = append(undecided, check.Undecided{Rule: rule.ID, Fact: report.BaselineFact, Overlay: unit})
 			}
 		}

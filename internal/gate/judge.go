@@ -8,6 +8,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/baseline"
 	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/filecheck"
 	"github.com/ensemblectl/ensemblectl/internal/follow"
 	"github.com/ensemblectl/ensemblectl/internal/load"
 	"github.com/ensemblectl/ensemblectl/internal/project"
@@ -83,7 +84,11 @@ func judge(ctx context.Context, p *project.Project, opts Options, use purpose) (
 	if err != nil {
 		return judgement{}, err
 	}
-	result, err := checker.assemble(ctx, plan.Comparison, verdicts)
+	inFiles, err := filecheck.Run(ctx, p, plan.Comparison, clusters, rules.off)
+	if err != nil {
+		return judgement{}, err
+	}
+	result, err := checker.assemble(ctx, plan.Comparison, verdicts, inFiles)
 	if err != nil {
 		return judgement{}, err
 	}

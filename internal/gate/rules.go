@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 
+	"github.com/ensemblectl/ensemblectl/internal/filecheck"
 	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/selection"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
@@ -34,7 +35,7 @@ func loadRules(p *project.Project, keepChangeRules bool) (rules ruleSet, err err
 	}
 	rules.checkers = []check.Checker{rego, validate.Checker{}}
 
-	rules.list, rules.levels = check.Rules(rules.checkers...), map[string]check.Level{}
+	rules.list, rules.levels = check.Sorted(append(check.Rules(rules.checkers...), filecheck.Rules()...)), map[string]check.Level{}
 	ids := make([]string, len(rules.list))
 	for i, rule := range rules.list {
 		level := settings.Level(rule.ID)

@@ -21,7 +21,8 @@ import (
 // A Query is a finding, and the unit that its object is in.
 type Query struct {
 	check.Finding
-	Unit *load.Unit
+	Unit  *load.Unit
+	Known manifest.Location // set if the finding is on a file
 }
 
 // Places are the answers to some queries.
@@ -38,9 +39,12 @@ func Find(ctx context.Context, p *project.Project, queries []Query) (Places, err
 	places := Places{Locations: make([]manifest.Location, len(queries)), files: p.Today.Files, lines: map[string][]string{}}
 	var open []question
 	for i, q := range queries {
-		if q.Removed {
+		switch {
+		case q.Known.File != "":
+			places.Locations[i] = q.Known
+		case q.Removed:
 			places.Locations[i] = placeOfRemoval(p.Today.Files, q)
-		} else {
+		default:
 			open = append(open, question{answer: i, unit: q.Unit, object: q.Object, index: q.Index, path: q.Path})
 		}
 	}

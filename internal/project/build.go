@@ -14,6 +14,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/recipe"
+	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
 // A Build is what became of one recipe. It is valid wherever its reads hold,
@@ -24,6 +25,7 @@ type Build struct {
 	Reads   []source.Read
 	Notes   []string
 	Hosts   hosts.Summary
+	Targets []render.Target
 
 	Copied      []manifest.Copy // values that were copied out of Secrets
 	HoldsSecret bool            // it has a Secret, or such a copy
@@ -43,7 +45,7 @@ func newBuild(how recipe.Recipe, result *worker.Built) (*Build, error) {
 	b := &Build{
 		Content: Ready(files, Loaded{Objects: result.Objects}),
 		Recipe:  how, Reads: result.Reads, Notes: result.Notes, Hosts: hosts.Summarize(result.Objects),
-		Copied: result.Copied, Volatile: result.Volatile,
+		Targets: result.Targets, Copied: result.Copied, Volatile: result.Volatile,
 		HoldsSecret: len(result.Copied) > 0 || slices.ContainsFunc(result.Objects, secret.In),
 	}
 	b.Content.Builds = []*Build{b}
@@ -65,6 +67,7 @@ type storedBuild struct {
 	Files   []tree.File
 	Notes   []string
 	Hosts   hosts.Summary
+	Targets []render.Target
 	Objects []byte // encoded apart, since most runs need only the files
 }
 
@@ -74,11 +77,11 @@ func store(b *Build) (storedBuild, error) {
 	if err == nil {
 		err = gob.NewEncoder(&encoded).Encode(objects)
 	}
-	return storedBuild{Reads: b.Reads, Files: b.Content.Files, Notes: b.Notes, Hosts: b.Hosts, Objects: encoded.Bytes()}, err
+	return storedBuild{Reads: b.Reads, Files: b.Content.Files, Notes: b.Notes, Hosts: b.Hosts, Targets: b.Targets, Objects: encoded.Bytes()}, err
 }
 
 func (s storedBuild) restore(how recipe.Recipe) *Build {
-	b := &Build{Recipe: how, Reads: s.Reads, Notes: s.Notes, Hosts: s.Hosts}
+	b := &Build{Recipe: how, Reads: s.Reads, Notes: s.Notes, Hosts: s.Hosts, Targets: s.Targets}
 	b.Content = Lazy(s.Files, func() (all Loaded, err error) {
 		err = gob.NewDecoder(bytes.NewReader(s.Objects)).Decode(&all.Objects)
 		return all, err

@@ -178,6 +178,16 @@ func (p *Project) StartBuilds(ctx context.Context, overlays []selection.Overlay)
 	})
 }
 
+// Builds lists what has been built from today's files so far.
+func (p *Project) Builds() (builds []*Build) {
+	for _, built := range p.builder.all() {
+		if built.at == p.Today && built.Recipe.IsLocalDirectory() {
+			builds = append(builds, built.Build)
+		}
+	}
+	return builds
+}
+
 // CacheMissed is closed once an overlay has to be built.
 func (p *Project) CacheMissed() <-chan struct{} {
 	return p.builder.cacheMissed

@@ -70,6 +70,9 @@ func (g group) places() []string {
 		}
 		f := same[0]
 		object := objectName(f.Object)
+		if f.Object == (manifest.ID{Kind: FileKind, Name: f.Location.File}) && f.Overlay != "" {
+			object = "" // the location says as much
+		}
 		if f.Container != "" {
 			object += " (container " + f.Container + ")"
 		}

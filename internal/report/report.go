@@ -57,7 +57,11 @@ type Finding struct {
 	Location manifest.Location // Line is 0 if only the file is known
 	Excerpt  string            // the source line; empty where it could hold a Secret's value
 	Reason   string            // the waiver's, if waived
+	ListIn   string            // on an unlisted file of objects, the one kustomization that it belongs in
 }
+
+// FileKind is the kind of a finding's object if that is a source file, whose path is then its name.
+const FileKind = "File"
 
 // An Undecided is a rule that lacked a fact on a cluster.
 type Undecided struct {

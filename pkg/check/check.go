@@ -35,11 +35,16 @@ func Run(ctx context.Context, cluster *inventory.Inventory, checkers []Checker, 
 	return Merge(results...), nil
 }
 
-// Rules lists the checkers' built-in rules and then the user's, each by ID.
+// Rules lists the checkers' rules, [Sorted].
 func Rules(checkers ...Checker) (all []Rule) {
 	for _, checker := range checkers {
 		all = append(all, checker.Rules()...)
 	}
+	return Sorted(all)
+}
+
+// Sorted puts the built-in rules before the user's, each by ID.
+func Sorted(all []Rule) []Rule {
 	return sortedSet(all, func(a, b Rule) int { return cmp.Or(falseFirst(a.Custom, b.Custom), cmp.Compare(a.ID, b.ID)) })
 }
 

@@ -60,7 +60,11 @@ func example(archive *txtar.Archive, seen []txtar.File) string {
 	var parts []string
 	for _, file := range archive.Files {
 		same := func(other txtar.File) bool { return other.Name == file.Name && bytes.Equal(other.Data, file.Data) }
-		if caption, ok := exampleFiles[file.Name]; ok && !slices.ContainsFunc(seen, same) {
+		caption, ok := exampleFiles[file.Name]
+		if strings.Contains(file.Name, "/") || file.Name == "ensemble.yaml" {
+			caption, ok = "`"+file.Name+"`:", true
+		}
+		if ok && !slices.ContainsFunc(seen, same) {
 			parts = append(parts, caption, fmt.Sprintf("```yaml\n%s\n```", bytes.TrimSpace(file.Data)))
 		}
 	}

@@ -63,6 +63,7 @@ type Result struct {
 	Notes    []string          // deprecations and the like, each naming its file
 	Volatile bool              // holds remote or Helm content, so it must not be cached
 	Copied   []manifest.Copy   // out of Secrets, which Objects may lack
+	Targets  []Target          // of the patches, images and replacements
 }
 
 // turn guards Kustomize's globals, and ours that mirror them.
@@ -86,7 +87,9 @@ func Build(ctx context.Context, fsys fs.FS, overlay string, opts Options) (*Resu
 	} else if err != nil {
 		return nil, err
 	}
-	objects, logged, err := run(p, opts)
+	var objects []manifest.Object
+	var logged []string
+	seen := watch(func() { objects, logged, err = run(p, opts) })
 	if err != nil {
 		return nil, blame(ctx, p, opts, err)
 	}
@@ -95,7 +98,7 @@ func Build(ctx context.Context, fsys fs.FS, overlay string, opts Options) (*Resu
 	}
 	remarks := slices.Clone(p.notes)
 	noteUnusedVars(logged, p.overlay().site, &remarks)
-	return &Result{Objects: objects, Notes: remarks, Volatile: p.volatile, Copied: copiedSecrets(p.inputs.all)}, nil
+	return &Result{Objects: objects, Notes: remarks, Volatile: p.volatile, Copied: copiedSecrets(p.inputs.all), Targets: targetsOf(p, seen)}, nil
 }
 
 // KustomizationIn returns the path of the kustomization file in dir, if any.
