@@ -3,7 +3,9 @@ package gate
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ensemblectl/ensemblectl/internal/baseline"
@@ -17,13 +19,23 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/selection"
 	"github.com/ensemblectl/ensemblectl/internal/waiver"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 )
 
 // A finding is a report's finding, with the unit that it is in.
 type finding struct {
 	report.Finding
 	unit   *load.Unit
+	distro string
 	waived bool
+}
+
+// addChart says how a chart made the field. Kustomize tells a chart nothing of the cluster.
+func (f *finding) addChart(chart recipe.InChart) {
+	f.Template, f.Value = chart.Template, chart.Value
+	if chart.API != "" && (f.distro == "openshift" || !strings.Contains(chart.API, ".openshift.io/")) {
+		f.Help = fmt.Sprintf("the chart writes this differently where %s is served: if it is, add `apiVersions: [%[1]s]` to its helmCharts entry; or else %s", chart.API, f.Help)
+	}
 }
 
 // assemble turns the clusters' verdicts into a report.
@@ -56,6 +68,7 @@ func (c checker) assemble(ctx context.Context, compared baseline.Comparison, ver
 	}
 	hidden.addTo(result)
 	for i, f := range shown {
+		f.addChart(places.Charts[i])
 		if f.Location = places.Locations[i]; f.waived {
 			result.Waived = append(result.Waived, f.Finding)
 			continue
@@ -80,7 +93,7 @@ func (c checker) assemble(ctx context.Context, compared baseline.Comparison, ver
 func findingsToShow(chosen selection.Selection, v verdict, rules ruleSet, ledger *waiver.Ledger) (shown []finding) {
 	current, previous := load.ByName(v.cluster.Units), load.ByName(v.cluster.Previous)
 	for _, found := range v.Findings {
-		f := finding{Finding: report.Finding{Finding: found, Cluster: v.cluster.Chosen.Name}, unit: current[found.Overlay]}
+		f := finding{Finding: report.Finding{Finding: found, Cluster: v.cluster.Chosen.Name}, unit: current[found.Overlay], distro: v.cluster.Chosen.Distro}
 		if found.Removed {
 			f.unit = previous[found.Overlay]
 		}

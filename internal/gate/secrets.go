@@ -24,6 +24,10 @@ func guardSecrets(ctx context.Context, p *project.Project, published []*project.
 	for _, built := range published {
 		if built.IsPrivate(private) {
 			objects, err := built.Content.Objects()
+			// A release is never written, and a diff hides the values that it took from Secrets.
+			if built.Recipe.Chart != nil {
+				objects = nil
+			}
 			if err := cmp.Or(err, private.Leak(built.Recipe.Name(), built.FilesRead()), secret.Leak(objects, built.Copied)); err != nil {
 				return private, err
 			}

@@ -2,7 +2,9 @@
 package locate
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -28,6 +30,7 @@ type Query struct {
 // Places are the answers to some queries.
 type Places struct {
 	Locations []manifest.Location // one for each query
+	Charts    []recipe.InChart    // one for each query
 	Notes     []string
 
 	files source.FS
@@ -37,6 +40,7 @@ type Places struct {
 // Find locates findings. With none, it does nothing.
 func Find(ctx context.Context, p *project.Project, queries []Query) (Places, error) {
 	places := Places{Locations: make([]manifest.Location, len(queries)), files: p.Today.Files, lines: map[string][]string{}}
+	places.Charts = make([]recipe.InChart, len(queries))
 	var open []question
 	for i, q := range queries {
 		switch {
@@ -56,13 +60,16 @@ func Find(ctx context.Context, p *project.Project, queries []Query) (Places, err
 		}
 		var next []question
 		for i, q := range open {
+			places.Charts[q.answer] = cmp.Or(places.Charts[q.answer], found[i].Chart)
 			switch holder := q.unit.Holder; {
+			case found[i].Line > 0 && q.within != nil:
+				places.Locations[q.answer] = within(p.Today.Files, found[i].Location, q.within)
 			case found[i].File != "":
 				places.Locations[q.answer] = found[i].Location
 			case holder == nil || q.inOwner && holder.Name == q.unit.Name:
 				places.Locations[q.answer].File = placeOfUnit(p.Today.Files, q.unit)
 			default:
-				next = append(next, question{q.answer, holder, q.unit.Owners[0].Object.ID, q.unit.OwnerIndex, found[i].Field, true})
+				next = append(next, q.askOwner(found[i]))
 			}
 		}
 		open = next
@@ -78,6 +85,23 @@ type question struct {
 	index   int
 	path    manifest.Path
 	inOwner bool // it follows from an earlier question
+	within  manifest.Path
+}
+
+// askOwner goes on to the owner, or to the object beside it that holds a chart's values.
+func (q question) askOwner(found recipe.Place) question {
+	owner := q.unit.Owners[0].Object.ID
+	next := question{q.answer, q.unit.Holder, owner, q.unit.OwnerIndex, found.Field, true, found.Within}
+	if found.Object == (manifest.ID{}) || found.Object == owner {
+		return next
+	}
+	objects, _ := next.unit.Content.Objects() // the walk has decoded them
+	if i := slices.IndexFunc(objects, func(o manifest.Object) bool { return o.ID == found.Object }); i >= 0 {
+		next.object, next.index = found.Object, i
+	} else {
+		next.path, next.within = nil, nil
+	}
+	return next
 }
 
 func (p *Places) search(ctx context.Context, opened *project.Project, questions []question) ([]recipe.Place, error) {

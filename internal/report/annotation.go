@@ -61,6 +61,9 @@ func (g group) describe() []string {
 	for _, place := range g.places() {
 		lines = append(lines, "in: "+visible(place))
 	}
+	if g[0].Template != "" {
+		lines = append(lines, "template: "+visible(g[0].madeBy()))
+	}
 	if g[0].Help != "" {
 		lines = append(lines, "help: "+visible(g[0].Help))
 	}

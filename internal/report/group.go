@@ -16,13 +16,13 @@ type group []Finding
 // groupFindings returns the groups with errors first.
 func groupFindings(findings []Finding) []group {
 	type key struct {
-		rule, message, help, kind, name string
-		level                           check.Level
-		location                        manifest.Location
+		rule, message, help, madeBy, kind, name string
+		level                                   check.Level
+		location                                manifest.Location
 	}
 	var groups []group
 	for _, g := range groupBy(findings, func(f Finding) key {
-		k := key{rule: f.Rule, message: f.Message, help: f.Help, level: f.Level, location: f.Location}
+		k := key{rule: f.Rule, message: f.Message, help: f.Help, madeBy: f.madeBy(), level: f.Level, location: f.Location}
 		// No object that is at risk, or that has no line of its own, may hide in "and 5 more".
 		if f.Change || f.Location.Line == 0 {
 			k.kind, k.name = f.Object.Kind, f.Object.Name
@@ -81,6 +81,14 @@ func (g group) places() []string {
 		}
 	}
 	return lines
+}
+
+// madeBy names a chart's template, and the value that it used.
+func (f Finding) madeBy() string {
+	if f.Value == "" {
+		return f.Template
+	}
+	return f.Template + ", from the value " + f.Value
 }
 
 func clustersOf(findings []Finding) []string {

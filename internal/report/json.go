@@ -31,6 +31,8 @@ type jsonFinding struct {
 	Container   string            `json:"container,omitempty"`
 	Path        manifest.Path     `json:"path"`
 	Location    manifest.Location `json:"location"`
+	Template    string            `json:"template,omitempty"`
+	Value       string            `json:"valueKey,omitempty"`
 	Change      bool              `json:"change"`
 	Fingerprint string            `json:"fingerprint"`
 	Reason      string            `json:"reason,omitempty"`
@@ -121,7 +123,7 @@ func jsonFindings(findings []Finding) []jsonFinding {
 			Rule: f.Rule, Level: f.Level, Message: f.Message, Help: f.Help,
 			Cluster: f.Cluster, Overlay: f.Overlay,
 			Object:    jsonObject{f.APIVersion, f.Object.Kind, f.Object.Namespace, f.Object.Name},
-			Container: f.Container, Path: orEmpty(f.Path), Location: f.Location,
+			Container: f.Container, Path: orEmpty(f.Path), Location: f.Location, Template: f.Template, Value: f.Value,
 			Change: f.Change, Fingerprint: prints.next(f), Reason: f.Reason,
 		}
 	})

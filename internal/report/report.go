@@ -56,6 +56,8 @@ type Finding struct {
 	Cluster  string
 	Location manifest.Location // Line is 0 if only the file is known
 	Excerpt  string            // the source line; empty where it could hold a Secret's value
+	Template string            // of a chart, if one made the object
+	Value    string            // the key of the chart's value that the field follows, if one is known
 	Reason   string            // the waiver's, if waived
 	ListIn   string            // on an unlisted file of objects, the one kustomization that it belongs in
 }

@@ -61,6 +61,7 @@ func diagnostic(g group, style Style) string {
 	for _, place := range g.places() {
 		note("in", place)
 	}
+	note("template", f.madeBy())
 	note("help", f.Help)
 	return out.String() + "\n"
 }

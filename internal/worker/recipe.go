@@ -6,6 +6,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/pkg/directory"
 	"github.com/ensemblectl/ensemblectl/pkg/fetch"
+	"github.com/ensemblectl/ensemblectl/pkg/helm/inflate"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
@@ -15,6 +16,9 @@ import (
 // build carries out a recipe on the root's files.
 func build(ctx context.Context, files source.FS, how recipe.Recipe, opts render.Options) (*render.Result, error) {
 	opts = forRecipe(opts, how)
+	if how.Chart != nil {
+		return inflate.Build(ctx, files, *how.Chart, opts)
+	}
 	if how.Source.URL == "" {
 		return directory.Build(ctx, files, how, opts)
 	}
@@ -27,17 +31,25 @@ func build(ctx context.Context, files source.FS, how recipe.Recipe, opts render.
 	opts.Mirrored = files
 	result, err := directory.Build(ctx, source.Confine(clone), how, opts)
 	if err == nil {
-		result.Volatile = true
+		result.Volatile = result.Volatile || client.Moving()
 	}
 	return result, err
 }
 
 // locate finds where a recipe's fields were set. What lies in other files than the root's is placed at the owner.
 func locate(ctx context.Context, files source.FS, how recipe.Recipe, opts render.Options, queries []trace.Query) []recipe.Place {
+	opts = forRecipe(opts, how)
+	if how.Chart != nil && how.Revision == "" {
+		return inflate.Locate(ctx, files, *how.Chart, opts, queries)
+	}
 	if !how.IsLocalDirectory() {
 		return make([]recipe.Place, len(queries))
 	}
-	return directory.Locate(ctx, files, how, forRecipe(opts, how), queries)
+	places := directory.Locate(ctx, files, how, opts, queries)
+	if opts.Helm {
+		return inflate.Refine(ctx, files, opts, queries, places)
+	}
+	return places
 }
 
 // forRecipe lets what is never written rely on a recent answer for a branch or a range.

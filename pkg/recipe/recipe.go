@@ -78,4 +78,15 @@ func (r Recipe) Name() string {
 type Place struct {
 	manifest.Location               // its File is empty if the place is in the owner
 	Field             manifest.Path // of the owner; empty for the owner as a whole
+	Object            manifest.ID   // has Field in the owner's place, if set
+	// Within is the end of Field. It leads into YAML text, should the rest lead to a string.
+	Within manifest.Path
+	Chart  InChart
+}
+
+// An InChart says how a chart made a field.
+type InChart struct {
+	Template string // such as "web/templates/service.yaml"
+	Value    string // the key of the value that the field follows, such as "image.tag"
+	API      string // one that helmCharts does not name, and that would change the field
 }

@@ -14,7 +14,7 @@ type plan struct {
 	files  mountedFiles
 	inputs inputSet
 
-	volatile bool // holds remote or Helm content
+	volatile bool // see [Result]
 	notes    notes
 }
 

@@ -40,7 +40,6 @@ func (w *walker) load(l *layer, at site, ref string) (loadedFile, error) {
 }
 
 func (w *walker) download(url string) ([]byte, error) {
-	w.volatile = true
 	return w.client.Download(w.ctx, url)
 }
 
@@ -145,7 +144,6 @@ func (w *walker) addDirectory(at site, base *layer) (string, error) {
 		if err != nil {
 			return "", at.errorf("%w", err)
 		}
-		w.volatile = true
 		top := w.files.addMount(mount{origin: func() *resource.Origin {
 			origin := base.origin()
 			if repo.dir != "" {

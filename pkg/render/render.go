@@ -61,7 +61,7 @@ func (o Options) NewClient(fsys fs.FS) *fetch.Client {
 type Result struct {
 	Objects  []manifest.Object // in Kustomize's order
 	Notes    []string          // deprecations and the like, each naming its file
-	Volatile bool              // holds remote or Helm content, so it must not be cached
+	Volatile bool              // holds the helm program's output, or what was fetched and may move, so it must not be cached
 	Copied   []manifest.Copy   // out of Secrets, which Objects may lack
 	Targets  []Target          // of the patches, images and replacements
 }

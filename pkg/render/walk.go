@@ -29,6 +29,7 @@ func makePlan(ctx context.Context, fsys fs.FS, overlay string, opts Options) (pl
 	w.files = mountedFiles{content: map[string][]byte{}, dirs: map[string]string{}}
 	w.inputs.numbers = numbers{}
 	err := w.addOverlay(newTree(fsys, rootMount, "", ""), overlay)
+	w.volatile = w.volatile || w.client.Moving()
 	return w.plan, err
 }
 

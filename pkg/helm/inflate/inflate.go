@@ -1,0 +1,100 @@
+// Package inflate renders a release in process, with Helm's own loader and engine.
+//
+// Templates get no network, environment or cluster. The same release always gives
+// the same objects: the clock stands still, and random values are stand-ins. The
+// output is therefore for checking and comparing, never for deploying.
+//
+// A template can loop or grow without end, so render only in a worker.
+// Comments cite Helm's source by its path in helm/helm.
+package inflate
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"github.com/ensemblectl/ensemblectl/pkg/fetch"
+	"github.com/ensemblectl/ensemblectl/pkg/helm"
+	"github.com/ensemblectl/ensemblectl/pkg/helm/release"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/render"
+)
+
+// Build renders a release, whose local paths start at the top of root.
+//
+// An error is a [*manifest.Error]. It may wrap a [*recipe.UnseenError] or one of
+// package fetch's errors; if not, the release's controller fails too.
+func Build(ctx context.Context, root fs.FS, r release.Release, opts render.Options) (*render.Result, error) {
+	client := opts.NewClient(root)
+	defer client.Close()
+	j, err := prepare(ctx, sources{root, client}, r, opts)
+	if err != nil {
+		return nil, placed(r, err)
+	}
+	j, out, err := j.settle(ctx)
+	if err != nil {
+		return nil, placed(r, j.explain(err))
+	}
+	result := &render.Result{Notes: out.notes, Volatile: client.Moving(), Copied: secretsIn(j.layers)}
+	for _, made := range nameByContent(ctx, j, out) {
+		made.YAML = append(made.JSON[:len(made.JSON):len(made.JSON)], '\n')
+		result.Objects = append(result.Objects, made.Object)
+	}
+	return result, nil
+}
+
+// sources are where a release's files come from.
+type sources struct {
+	root   fs.FS
+	client *fetch.Client
+}
+
+func (s sources) open(ctx context.Context, from fetch.Source) (fs.FS, error) {
+	if from.URL == "" {
+		return s.root, nil
+	}
+	return s.client.Open(ctx, from)
+}
+
+// A job is a release with all its files read. A changed copy renders a variant.
+type job struct {
+	release.Release
+	chart  helm.Chart // with its dependencies
+	digest string     // that Flux adds to the chart's version
+	// defaults are the chart's own values, as far as they are in the root.
+	defaults []layer
+	layers   []layer
+	values   map[string]any // the layers, merged
+	revision int
+	opts     render.Options
+}
+
+func prepare(ctx context.Context, from sources, r release.Release, opts render.Options) (job, error) {
+	j := job{Release: r, revision: 1, opts: opts}
+	pulled, err := from.chart(ctx, r.Chart)
+	if err != nil {
+		return j, err
+	}
+	if r.Installer == release.Flux && r.Chart.Repo == "" {
+		j.digest = pulled.Artifact
+	}
+	if j.layers, err = from.layers(ctx, r.Values, pulled.Chart); err != nil {
+		return j, err
+	}
+	if j.values, err = merge(j.layers); err != nil {
+		return j, err
+	}
+	if j.chart, err = from.complete(ctx, pulled, r.Chart.Repo != "" || r.Chart.Path == "", 0); err != nil {
+		return j, err
+	}
+	j.defaults, err = replaceDefaults(j.chart, pulled, r.Chart)
+	return j, err
+}
+
+// placed names the release in an error.
+func placed(r release.Release, err error) error {
+	if errors.Is(err, context.Canceled) {
+		return err
+	}
+	return &manifest.Error{File: "release " + r.Name, Cause: err.Error(), Err: err}
+}

@@ -1,0 +1,223 @@
+package inflate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	"helm.sh/helm/v4/pkg/strvals"
+
+	"github.com/ensemblectl/ensemblectl/internal/secret"
+	"github.com/ensemblectl/ensemblectl/pkg/fetch"
+	"github.com/ensemblectl/ensemblectl/pkg/helm"
+	"github.com/ensemblectl/ensemblectl/pkg/helm/release"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
+)
+
+// A layer is some values whose Text has been read.
+type layer struct {
+	release.Values
+	name string // of its file, wherever that is
+	file string // of its file, if that is in the root
+	// writtenIn has Field, if no object does.
+	writtenIn *sourceFile
+}
+
+func (s sources) layers(ctx context.Context, listed []release.Values, packaged helm.Chart) (all []layer, err error) {
+	for _, values := range listed {
+		if values.File == nil {
+			all = append(all, layer{Values: values})
+			continue
+		}
+		file := *values.File
+		found, err := s.read(ctx, file, packaged)
+		if err != nil {
+			return nil, err
+		}
+		if len(found) == 0 && !file.Optional {
+			return nil, fmt.Errorf("its values file %s is missing; add it, or correct the path", file.Path)
+		}
+		for _, name := range slices.Sorted(maps.Keys(found)) {
+			next, err := fileLayer(values, name, found[name], file.Source.URL == "" && !file.InChart && !fetch.IsHTTP(name))
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, next)
+		}
+	}
+	return all, nil
+}
+
+// read returns the content of the files that one path stands for.
+func (s sources) read(ctx context.Context, file release.File, packaged helm.Chart) (map[string][]byte, error) {
+	found, pattern := map[string][]byte{}, path.Clean(file.Path)
+	if fetch.IsHTTP(file.Path) {
+		text, err := s.client.Download(ctx, file.Path)
+		return map[string][]byte{fetch.Display(file.Path): text}, err
+	}
+	if file.InChart {
+		for name, text := range packaged {
+			if name == pattern || file.Glob && doublestar.MatchUnvalidated(pattern, name) {
+				found[name] = text
+			}
+		}
+		return found, nil
+	}
+	files, err := s.open(ctx, file.Source)
+	names := []string{pattern}
+	if err == nil && file.Glob {
+		names, err = doublestar.Glob(files, pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("its values file %s: %w", file.Path, err)
+	}
+	for _, name := range names {
+		if text, err := fs.ReadFile(files, name); err == nil {
+			found[name] = text
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("cannot read its values: %w", err)
+		}
+	}
+	return found, nil
+}
+
+func fileLayer(values release.Values, name string, text []byte, inRoot bool) (_ layer, err error) {
+	if err := manifest.CheckSmudged(text); err != nil {
+		return layer{}, &recipe.UnseenError{Reason: fmt.Sprintf("its values file %s %v", name, err)}
+	}
+	if values.Format == release.YAML {
+		if text, err = manifest.Text(text); err != nil {
+			return layer{}, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	values.Text = string(text)
+	if inRoot {
+		return layer{Values: values, name: name, file: name}, nil
+	}
+	return layer{Values: values, name: name}, nil
+}
+
+// merge is MergeValues of pkg/cli/values/options.go, for layers in any order.
+//
+// An owner's field that is listed twice is one map. Flux merges its inline values
+// again after each targetPath, which outranks them only where it wrote into that map.
+func merge(layers []layer) (values map[string]any, err error) {
+	values, byField := map[string]any{}, map[string]map[string]any{}
+	for _, l := range layers {
+		if l.Format != release.YAML || l.File != nil || l.name != "" {
+			values, err = l.over(values)
+		} else {
+			field := l.Object.String() + l.Field.String() + l.Text
+			if byField[field] == nil {
+				byField[field], err = l.over(nil)
+			}
+			values = loader.MergeMaps(values, byField[field])
+		}
+		if err != nil {
+			return nil, l.malformed()
+		}
+	}
+	return values, nil
+}
+
+// over may change the values that it is given.
+func (l layer) over(values map[string]any) (map[string]any, error) {
+	switch l.Format {
+	case release.Set:
+		return values, strvals.ParseInto(l.Key+"="+l.Text, values)
+	case release.SetString:
+		return values, strvals.ParseIntoString(l.Key+"="+l.Text, values)
+	case release.SetLiteral:
+		return values, strvals.ParseIntoFile(l.Key+"=text", values, func([]rune) (any, error) { return l.Text, nil })
+	}
+	own, err := loader.LoadValues(strings.NewReader(l.Text))
+	return loader.MergeMaps(values, own), err
+}
+
+// malformed leaves out Helm's words, which quote the values.
+func (l layer) malformed() error {
+	if l.Format != release.YAML {
+		return fmt.Errorf("the value for %s does not parse as one of --set; check the key, and escape any comma", l.Key)
+	}
+	where := l.name
+	switch {
+	case where != "":
+	case l.Object != manifest.ID{}:
+		where = l.Object.String()
+	default:
+		where = l.Field.String()
+	}
+	if _, err := manifest.Documents(where, []byte(l.Text)); err != nil {
+		return err
+	}
+	return fmt.Errorf("%s: its values are not a map", where)
+}
+
+// secretsIn lists the texts that came out of Secrets.
+func secretsIn(layers []layer) (copied []manifest.Copy) {
+	for _, l := range layers {
+		if !l.Secret {
+			continue
+		}
+		copied = append(copied, manifest.Copy{Value: l.Text})
+		own, _ := l.over(map[string]any{}) // it was merged before
+		for _, value := range leaves(own) {
+			// A switch or a small number is no secret, and is found everywhere.
+			_, isText := value.(string)
+			if text := spell(value); isText && text != "" || len(text) >= secret.MinEmbedded {
+				copied = append(copied, manifest.Copy{Value: text})
+			}
+		}
+	}
+	return copied
+}
+
+// leaves yields the scalars in a decoded value, in the order of their paths.
+func leaves(top any) iter.Seq2[manifest.Path, any] {
+	return func(yield func(manifest.Path, any) bool) { visitLeaves(nil, top, yield) }
+}
+
+func visitLeaves(at manifest.Path, value any, yield func(manifest.Path, any) bool) bool {
+	at = slices.Clip(at)
+	switch value := value.(type) {
+	case nil:
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			if !visitLeaves(append(at, manifest.Key(key)), value[key], yield) {
+				return false
+			}
+		}
+	case []any:
+		for i, item := range value {
+			if !visitLeaves(append(at, manifest.Index(i)), item, yield) {
+				return false
+			}
+		}
+	default:
+		return yield(at, value)
+	}
+	return true
+}
+
+// valueAt follows a path into a decoded value.
+func valueAt(value any, path manifest.Path) (_ any, found bool) {
+	for _, step := range path {
+		list, _ := value.([]any)
+		fields, _ := value.(map[string]any)
+		if step.InList && step.Index >= 0 && step.Index < len(list) {
+			value = list[step.Index]
+		} else if value, found = fields[step.Key]; step.InList || !found {
+			return nil, false
+		}
+	}
+	return value, true
+}

@@ -1,0 +1,99 @@
+package flux
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+
+	"github.com/ensemblectl/ensemblectl/pkg/helm/release"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/owner"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
+)
+
+type helmReleaseSpec struct {
+	Chart           *struct{ Spec chartSpec }
+	ChartRef        *reference
+	KubeConfig      *struct{}
+	ReleaseName     string
+	TargetNamespace string
+
+	ValuesFrom []valuesReference
+	Values     json.RawMessage
+
+	Install, Upgrade struct {
+		CRDs                                            string
+		SkipCRDs, DisableHooks, DisableSchemaValidation bool
+	}
+	Test struct{ Enable bool }
+
+	PostRenderers      []struct{ Kustomize map[string]json.RawMessage }
+	PostRenderStrategy string
+	CommonMetadata     struct{ Labels, Annotations map[string]string }
+}
+
+// HelmRelease is the [owner.Reader] of a HelmRelease.
+func HelmRelease(object owner.Object, sight owner.Sight) owner.Plan {
+	spec := specOf[helmReleaseSpec](object.Object)
+	if spec.KubeConfig != nil {
+		return owner.Blocked(owner.Unseen("", "it installs its chart on the cluster that its kubeConfig names"))
+	}
+	build, obstacle := findChart(object, spec, sight)
+	if obstacle != nil {
+		return owner.Blocked(*obstacle)
+	}
+	values, obstacle := findValues(object, spec, sight)
+	if obstacle != nil {
+		return owner.Blocked(*obstacle)
+	}
+	namespace := cmp.Or(spec.TargetNamespace, object.LandsIn)
+	install, upgrade := spec.Install, spec.Upgrade
+	*build.Chart = release.Release{
+		Installer: release.Flux, Name: releaseName(object.Name, spec), Namespace: cmp.Or(namespace, "default"),
+		Chart: build.Chart.Chart, Values: values.layers, Cluster: owner.Capabilities(object, sight),
+		Incomplete: values.hidden || values.hasVariable,
+
+		// It may be installed or upgraded next. An upgrade skips crds/ by default.
+		SkipCRDs:   (install.CRDs == "Skip" || install.SkipCRDs) && cmp.Or(upgrade.CRDs, "Skip") == "Skip",
+		SkipHooks:  install.DisableHooks && upgrade.DisableHooks,
+		SkipSchema: install.DisableSchemaValidation || upgrade.DisableSchemaValidation,
+		Tests:      spec.Test.Enable,
+
+		PostRenderers: postRenderers(spec), PlainHooks: spec.PostRenderStrategy == "nohooks",
+		Labels: spec.CommonMetadata.Labels, Annotations: spec.CommonMetadata.Annotations,
+	}
+	return owner.Plan{Namespace: namespace, Recipes: []recipe.Recipe{build}, Uncertain: values.hidden}
+}
+
+const (
+	maxReleaseName = 53
+	nameHashLength = 12
+)
+
+// releaseName is GetReleaseName and ShortenName of helm-controller.
+func releaseName(own string, spec helmReleaseSpec) string {
+	if spec.TargetNamespace != "" {
+		own = spec.TargetNamespace + "-" + own
+	}
+	name := cmp.Or(spec.ReleaseName, own)
+	if len(name) <= maxReleaseName {
+		return name
+	}
+	return fmt.Sprintf("%s-%x", name[:maxReleaseName-nameHashLength-1], sha256.Sum256([]byte(name)))[:maxReleaseName]
+}
+
+func postRenderers(spec helmReleaseSpec) (steps []release.PostRenderer) {
+	for i, step := range spec.PostRenderers {
+		known := map[string]json.RawMessage{}
+		for _, key := range []string{"patches", "images"} {
+			if step.Kustomize[key] != nil {
+				known[key] = step.Kustomize[key]
+			}
+		}
+		text, _ := json.Marshal(known) // it was decoded from JSON
+		field := append(owner.Field("spec", "postRenderers"), manifest.Index(i), manifest.Key("kustomize"))
+		steps = append(steps, release.PostRenderer{Kustomization: string(text), Field: field})
+	}
+	return steps
+}
