@@ -1,19 +1,211 @@
 package directory
 
 import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
 	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gobwas/glob"
+	k8syaml "k8s.io/apimachinery/pkg/util/yaml"
+	"sigs.k8s.io/yaml"
 
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
+	"github.com/ensemblectl/ensemblectl/pkg/render"
+	"github.com/ensemblectl/ensemblectl/pkg/trace"
 )
 
-// argoFiles lists the YAML and JSON files of one directory.
-func argoFiles(files fs.FS, dir string) (listed []string, err error) {
-	entries, err := fs.ReadDir(files, dir)
-	for _, entry := range entries {
-		if !entry.IsDir() && manifest.IsFileName(entry.Name()) {
-			listed = append(listed, source.Join(dir, entry.Name()))
+// ArgoSkipMarker makes Argo CD drop any file that holds it, wherever it stands.
+const ArgoSkipMarker = "+argocd:skip-file-rendering"
+
+// isArgoDirectory reports whether Argo CD reads a recipe's files itself, and not through Kustomize.
+func isArgoDirectory(files source.FS, r recipe.Recipe) bool {
+	if r.Reader != recipe.ArgoCD || r.RenderedFrom != "" {
+		return false
+	}
+	_, hasKustomization := render.KustomizationIn(files, r.Path)
+	return r.Files != nil || !hasKustomization
+}
+
+// ArgoFiles lists the files that Argo CD opens in a directory. It follows links only to
+// files (getPotentiallyValidManifests in its reposerver/repository/repository.go).
+func ArgoFiles(files fs.FS, dir string, chosen recipe.Files) (listed []string, err error) {
+	included, excluded := matcher(cmp.Or(chosen.Include, "*")), matcher(chosen.Exclude)
+	err = fs.WalkDir(files, dir, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && name != dir && !chosen.Recurse:
+			return fs.SkipDir
+		case entry.IsDir(), !chosen.AnyExtension && !slices.Contains([]string{".yaml", ".yml", ".json", ".jsonnet"}, path.Ext(name)):
+			return nil
+		}
+		if below := strings.TrimPrefix(name, dir+"/"); !included(below) || excluded(below) {
+			return nil
+		}
+		info, err := fs.Stat(files, name)
+		if err == nil && info.Mode().IsRegular() {
+			listed = append(listed, name)
+		} else if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	})
+	return listed, err
+}
+
+// matcher compiles a glob in which a star also matches slashes. A malformed one matches nothing.
+func matcher(pattern string) func(string) bool {
+	compiled, err := glob.Compile(pattern)
+	return func(name string) bool { return err == nil && compiled.Match(name) }
+}
+
+// IsJsonnet reports whether Argo CD would evaluate a file. No build here does.
+func IsJsonnet(name string) bool { return path.Ext(name) == ".jsonnet" }
+
+// An argoObject is an object with the file that has it.
+type argoObject struct {
+	manifest.Object
+	file string
+}
+
+// readArgoDirectory keeps the last of a repeated object, as Argo CD does.
+func readArgoDirectory(files source.FS, r recipe.Recipe) (all []argoObject, err error) {
+	names, err := ArgoFiles(files, r.Path, *cmp.Or(r.Files, &recipe.Files{}))
+	if err != nil {
+		return nil, &manifest.Error{File: r.Path, Cause: err.Error(), Err: err}
+	}
+	position := map[manifest.ID]int{}
+	for _, name := range slices.DeleteFunc(names, IsJsonnet) {
+		objects, err := readArgoFile(files, name)
+		if err != nil {
+			return nil, err
+		}
+		for _, object := range objects {
+			if _, repeated := position[object.ID]; !repeated {
+				position[object.ID], all = len(all), append(all, argoObject{})
+			}
+			all[position[object.ID]] = argoObject{object, name}
+		}
+		if len(all) > manifest.MaxObjects {
+			return nil, &manifest.Error{File: r.Path, Cause: fmt.Sprintf("more than the limit of %d objects; split the directory", manifest.MaxObjects)}
 		}
 	}
-	return listed, err
+	return all, nil
+}
+
+func buildArgoDirectory(files source.FS, r recipe.Recipe) (*render.Result, error) {
+	all, err := readArgoDirectory(files, r)
+	if err != nil {
+		return nil, err
+	}
+	result := &render.Result{Objects: make([]manifest.Object, len(all))}
+	for i, object := range all {
+		if object.YAML, err = yaml.JSONToYAML(object.JSON); err != nil {
+			return nil, &manifest.Error{File: object.file, Cause: object.ID.String() + " holds a character that YAML cannot; remove it"}
+		}
+		result.Objects[i] = object.Object
+	}
+	return result, nil
+}
+
+// readArgoFile passes over YAML that is nothing like a manifest (getObjsFromYAMLOrJSON).
+func readArgoFile(files source.FS, name string) (objects []manifest.Object, err error) {
+	data, err := files.ReadFile(name)
+	if err == nil {
+		data, err = manifest.Text(data)
+	}
+	if err != nil {
+		return nil, &manifest.Error{File: name, Cause: err.Error(), Err: err}
+	}
+	if bytes.Contains(data, []byte(ArgoSkipMarker)) {
+		return nil, nil
+	}
+	documents, whole := splitAsArgo(data)
+	has := func(key string) bool { return bytes.Contains(data, []byte(key)) }
+	isJSON := path.Ext(name) == ".json"
+	switch {
+	case isJSON && (!whole || len(documents) != 1):
+		return nil, argoFault(name, data, "must hold exactly one object; exclude it, or move it out of the directory")
+	case !whole && (len(documents) > 0 || has("apiVersion:") && has("kind:") && has("metadata:")):
+		return nil, argoFault(name, data, "has a document that is no object; exclude the file, or mark it with "+ArgoSkipMarker)
+	}
+	for _, document := range documents {
+		read, err := manifest.Read(name, document)
+		if err != nil {
+			return nil, argoFault(name, data, "has a document that is no whole object")
+		}
+		objects = append(objects, read...)
+	}
+	return objects, nil
+}
+
+// splitAsArgo returns the documents that come before the first which has no kind.
+func splitAsArgo(data []byte) (documents []json.RawMessage, whole bool) {
+	decoder := k8syaml.NewYAMLOrJSONDecoder(bytes.NewReader(data), 4096)
+	for {
+		var document json.RawMessage
+		var typed struct{ Kind string }
+		switch err := decoder.Decode(&document); {
+		case err != nil:
+			return documents, errors.Is(err, io.EOF)
+		case len(document) == 0 || string(document) == "null":
+		case json.Unmarshal(document, &typed) != nil || typed.Kind == "":
+			return documents, false
+		default:
+			documents = append(documents, document)
+		}
+	}
+}
+
+// argoFault prefers our reader's error, which has a line and quotes no value.
+func argoFault(name string, data []byte, cause string) error {
+	if kustomization, _ := path.Match("kustomization.y*ml", path.Base(name)); kustomization {
+		return &manifest.Error{File: name, Cause: "would be applied as an object, since `directory` settings turn Kustomize off; remove them, or exclude it"}
+	}
+	_, err := manifest.Read(name, data)
+	if fault, ok := errors.AsType[*manifest.Error](err); ok {
+		return fault
+	}
+	return &manifest.Error{File: name, Cause: cause}
+}
+
+func locateInArgoDirectory(files source.FS, r recipe.Recipe, queries []trace.Query) []recipe.Place {
+	all, _ := readArgoDirectory(files, r) // with no objects, every place is the owner
+	fileOf, asked := map[manifest.ID]string{}, map[string][]int{}
+	for _, object := range all {
+		fileOf[object.ID] = object.file
+	}
+	for i, query := range queries {
+		if file := fileOf[query.Object]; file != "" {
+			asked[file] = append(asked[file], i)
+		}
+	}
+	places := make([]recipe.Place, len(queries))
+	for file, indexes := range asked {
+		data, _ := files.ReadFile(file) // it was read above
+		text, _ := manifest.Text(data)
+		_, starts := manifest.ParserLines(string(text))
+		objects, nodes, _ := manifest.ReadNodes(file, data) // what only Argo CD accepts has no lines
+		nth := map[manifest.ID]int{}
+		for i, object := range objects {
+			nth[object.ID] = i
+		}
+		for _, i := range indexes {
+			places[i].File = file
+			if n, found := nth[queries[i].Object]; found {
+				at, _ := manifest.Find(nodes[n], queries[i].Path)
+				places[i].Location = starts[min(at.Line, len(starts))-1].Shift(file, at.Column)
+			}
+		}
+	}
+	return places
 }

@@ -1,0 +1,75 @@
+package argocd
+
+import (
+	"cmp"
+	"encoding/json"
+	"path"
+	"slices"
+
+	"github.com/ensemblectl/ensemblectl/pkg/directory"
+	"github.com/ensemblectl/ensemblectl/pkg/owner"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
+)
+
+type directoryOptions struct {
+	Recurse                bool                         `json:"recurse,omitempty"`
+	Include                string                       `json:"include,omitempty"`
+	Exclude                string                       `json:"exclude,omitempty"`
+	DisableExtensionFilter bool                         `json:"disableExtensionFilter,omitempty"`
+	Jsonnet                map[string][]json.RawMessage `json:"jsonnet,omitempty"`
+}
+
+func (o directoryOptions) files() recipe.Files {
+	return recipe.Files{Recurse: o.Recurse, Include: o.Include, Exclude: o.Exclude, AnyExtension: o.DisableExtensionFilter}
+}
+
+func (o directoryOptions) isEmpty() bool {
+	for _, settings := range o.Jsonnet {
+		if len(settings) > 0 {
+			return false
+		}
+	}
+	return o.files() == recipe.Files{}
+}
+
+// plainFiles plans a directory of manifests. options may be nil.
+func (dir sourceDirectory) plainFiles(options *directoryOptions) (part, error) {
+	var chosen recipe.Files
+	if options != nil {
+		chosen = options.files()
+		dir.Files = &chosen
+	}
+	planned := part{recipes: []recipe.Recipe{dir.Recipe}}
+	names, _ := directory.ArgoFiles(dir.files, dir.Path, chosen) // the build meets the error again
+	if i := slices.IndexFunc(names, directory.IsJsonnet); i >= 0 {
+		planned.gaps = append(planned.gaps, owner.Unseen("", "%s is Jsonnet, which is not evaluated", names[i]))
+	}
+	return planned, nil
+}
+
+// ownPlugin is this program's plugin, which gives Kustomize's bytes.
+const ownPlugin = "ensemblectl"
+
+type pluginOptions struct {
+	Name string `json:"name,omitempty"`
+}
+
+// throughPlugin plans what a plugin starts from. Most run Kustomize or read the
+// files, and then fill in values, but nothing here proves that.
+func (dir sourceDirectory) throughPlugin(source Source) (part, error) {
+	detected := dir.detect()
+	planned := part{recipes: []recipe.Recipe{dir.Recipe}}
+	if source.Plugin.Name == ownPlugin {
+		if detected != kustomizeTool {
+			return part{}, Refused(source.at("plugin"), "the plugin %s needs a kustomization, and %s has none", ownPlugin, source.Path)
+		}
+		return planned, nil
+	}
+	name := cmp.Or(source.Plugin.Name, "that Argo CD discovers")
+	if detected == helmTool || dir.hasFile(path.Join(dir.Path, "helmfile.yaml")) {
+		return part{}, Unseen("", "the plugin %s builds it, and no plugin runs", name)
+	}
+	planned.uncertain = true
+	planned.gaps = append(planned.gaps, owner.Unseen("", "the plugin %s may change it; %s was read without", name, source.Path))
+	return planned, nil
+}
