@@ -1,6 +1,7 @@
 package follow
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,10 +19,13 @@ import (
 // carryOut builds what the result's plan names.
 func (r *result) carryOut(ctx context.Context, w world) {
 	var parts []*project.Content
+	r.meet(r.plan.Err)
 	for _, how := range r.plan.Recipes {
-		if root := rootOf(w.roots[r.cluster], how); root != nil && len(r.plan.Recipes) == 1 {
-			if r.root = root.Name; len(how.Edits) == 0 && readsAlike(*root, how) {
-				parts = append(parts, root.Content)
+		if root := rootOf(w.roots[r.cluster], how); root != nil {
+			if r.root = cmp.Or(r.root, root.Name); len(how.Edits) == 0 && readsAlike(*root, how) {
+				if r.root == root.Name { // any further root stays a unit of its own
+					parts = append(parts, root.Content)
+				}
 				continue
 			}
 			if how.Path == root.Folder && len(root.Content.Builds) > 0 {
@@ -29,22 +33,35 @@ func (r *result) carryOut(ctx context.Context, w world) {
 			}
 		}
 		built, err := w.build(ctx, how)
-		if obstacle, ok := obstacleOf(err); ok {
-			r.obstacles = append(slices.Clone(r.obstacles), obstacle)
-		} else if err != nil {
-			r.err = fmt.Errorf("%s: %w", r.owner.ID, err)
-		} else {
+		if r.meet(err); err == nil {
 			parts = append(parts, built.Content)
 		}
 	}
 	if len(r.plan.Objects) > 0 {
-		parts = append(parts, project.Given(r.plan.Objects))
+		parts = append(parts, project.Generated(r.plan.Objects, r.plan.Template))
 	}
 	if len(parts) > 0 && r.err == nil {
 		r.content, r.err = project.Join(parts)
 	}
+	// All that an overlay writes is judged, whether or not it is applied.
+	if r.content != nil && r.plan.Keep != nil && (r.root == "" || len(parts) > 1) {
+		r.content, r.err = r.content.Keep(r.plan.Keep)
+	}
 	if r.content != nil && r.plan.Finish != nil {
 		r.content, r.inObjects, r.err = finish(r.content, r.plan)
+	}
+}
+
+// meet records an error, if there is one, as an obstacle or as what stops the run.
+func (r *result) meet(err error) {
+	obstacle, ok := obstacleOf(err)
+	switch {
+	case ok && obstacle.Kind == inventory.BuildFailed && r.plan.Uncertain:
+		r.obstacles = append(slices.Clone(r.obstacles), owner.Unseen("", "it does not build from what is in sight: %s", obstacle.Message))
+	case ok:
+		r.obstacles = append(slices.Clone(r.obstacles), obstacle)
+	case err != nil:
+		r.err = fmt.Errorf("%s: %w", r.owner.ID, err)
 	}
 }
 
@@ -60,7 +77,7 @@ func rootOf(roots []load.Unit, how recipe.Recipe) *load.Unit {
 // readsAlike reports whether a root already holds what a recipe with no edits would build.
 // A bootstrap directory was read in one controller's way, which need not be its owner's.
 func readsAlike(root load.Unit, how recipe.Recipe) bool {
-	return root.Folder != "" || len(root.Content.Builds) == 1 && root.Content.Builds[0].Recipe.Key() == how.Key()
+	return root.Folder != "" && (how.Files == nil || how.Path == root.Folder) || len(root.Content.Builds) == 1 && root.Content.Builds[0].Recipe.Key() == how.Key()
 }
 
 // obstacleOf tells the errors that are about one owner from those that stop the run.

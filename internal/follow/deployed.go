@@ -25,7 +25,7 @@ func walkBaselines(ctx context.Context, all worlds, today *tree) (found deployed
 			continue
 		}
 		done = append(done, base)
-		then, err := walk(ctx, all.at(base.Revision, func(c load.Cluster) []load.Unit {
+		then, err := walk(ctx, all.at(ctx, base.Revision, func(c load.Cluster) []load.Unit {
 			if c.Baseline != base {
 				return nil
 			}
@@ -63,7 +63,7 @@ func lookBack(ctx context.Context, all worlds, base *baseline.Baseline, broken [
 		if err != nil {
 			return found, err
 		}
-		then, err := walk(ctx, all.at(earlier.Revision, func(c load.Cluster) []load.Unit { return load.Deployed(ctx, c, earlier) }))
+		then, err := walk(ctx, all.at(ctx, earlier.Revision, func(c load.Cluster) []load.Unit { return load.Deployed(ctx, c, earlier) }))
 		if err != nil {
 			return found, fmt.Errorf("before the baseline, %w", err)
 		}

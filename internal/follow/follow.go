@@ -53,7 +53,7 @@ func withFollowed(ctx context.Context, p *project.Project, chosen selection.Sele
 	if err != nil {
 		return nil, err
 	}
-	today, err := walk(ctx, worlds.at(p.Today, func(c load.Cluster) []load.Unit { return c.Units }))
+	today, err := walk(ctx, worlds.at(ctx, p.Today, func(c load.Cluster) []load.Unit { return c.Units }))
 	if err != nil {
 		return nil, err
 	}

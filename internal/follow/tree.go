@@ -131,7 +131,7 @@ func firstAdopters(results map[onCluster]*result) map[onCluster]onCluster {
 
 func (u *unit) take(r *result) {
 	u.Content, u.Namespace = r.content, cmp.Or(r.plan.Namespace, u.Namespace)
-	u.Uncertain, u.Chart = r.plan.Uncertain, hasChart(r.plan)
+	u.Uncertain, u.Chart = r.plan.Uncertain && u.Followed, hasChart(r.plan) // an overlay must pass as it is written
 }
 
 func (n *node) newUnit() *unit {

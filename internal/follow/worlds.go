@@ -2,6 +2,7 @@ package follow
 
 import (
 	"context"
+	"io/fs"
 	"slices"
 	"sync"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/owner"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 )
 
 // worlds makes the starting points of a run's walks.
@@ -31,7 +33,7 @@ func newWorlds(ctx context.Context, p *project.Project, clusters []load.Cluster)
 }
 
 // at returns the world of one revision, in which each cluster has the roots that rootsOf gives.
-func (all worlds) at(revision *project.Revision, rootsOf func(load.Cluster) []load.Unit) world {
+func (all worlds) at(ctx context.Context, revision *project.Revision, rootsOf func(load.Cluster) []load.Unit) world {
 	today := all.project.Today.Config
 	w := world{
 		roots: map[string][]load.Unit{}, context: map[string][]*project.Content{},
@@ -41,6 +43,7 @@ func (all worlds) at(revision *project.Revision, rootsOf func(load.Cluster) []lo
 		Files: revision.Files, Prefix: all.project.Root.GitPrefix(), Folders: map[string]bool{},
 		URLs:  slices.Concat(today.Repository, revision.Config.Repository),
 		Allow: revision.Allow,
+		Open:  func(how recipe.Recipe) (fs.FS, error) { return all.project.FilesOf(ctx, revision, how) },
 	}
 	for _, c := range all.clusters {
 		name := keyOf(c)

@@ -127,7 +127,8 @@ func (p *Places) search(ctx context.Context, opened *project.Project, questions 
 			j.asked, j.queries = append(j.asked, i), append(j.queries, trace.Query{Object: from.id, Path: q.path})
 			continue
 		case from.File == nil:
-			continue // its owner generated it
+			found[i].Field = slices.Concat(q.unit.Content.Template, q.path) // its owner generated it
+			continue
 		case q.unit.Name != load.PlainUnit:
 			p.Notes = append(p.Notes, q.unit.Name+": was judged by its output, which its source no longer gives; name it too, or render it")
 		}

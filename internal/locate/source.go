@@ -52,6 +52,9 @@ func inBuilds(builds []*project.Build, q question) (objectSource, error) {
 	}
 	// The unit's objects are the builds', one after the other, unless plain files have replaced some.
 	index := q.index
+	if kept := q.unit.Content.Kept; kept != nil {
+		index = kept[index]
+	}
 	for _, built := range builds {
 		objects, err := built.Content.Objects()
 		switch {

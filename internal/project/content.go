@@ -13,6 +13,9 @@ type Content struct {
 	Files  []tree.File
 	Builds []*Build // whose objects these are, in order; none if they were read from files or given
 	Load   func() (Loaded, error)
+
+	Kept     []int         // each object's index among those of the builds; nil if none was dropped
+	Template manifest.Path // the field of their owner that given objects were made from
 }
 
 // Loaded is a content's objects.

@@ -19,6 +19,29 @@ func Given(objects []manifest.Object) *Content {
 	return Ready(files, Loaded{Objects: objects})
 }
 
+// Generated is [Given] for objects that a template in their owner made.
+func Generated(objects []manifest.Object, template manifest.Path) *Content {
+	content := Given(objects)
+	content.Template = template
+	return content
+}
+
+// Keep returns the content with only the objects whose indexes pick returns.
+func (c *Content) Keep(pick func([]manifest.Object) []int) (*Content, error) {
+	all, err := c.Objects()
+	kept := pick(all)
+	if err != nil || len(kept) == len(all) {
+		return c, err
+	}
+	objects := make([]manifest.Object, len(kept))
+	for i, index := range kept {
+		objects[i] = all[index]
+	}
+	rest := Given(objects)
+	rest.Builds, rest.Kept = c.Builds, kept
+	return rest, nil
+}
+
 // Join puts contents one after the other.
 func Join(parts []*Content) (*Content, error) {
 	if len(parts) == 1 {

@@ -55,6 +55,7 @@ type Project struct {
 	mu       sync.Mutex
 	cleanUps []func()
 	pins     sync.Map // by revision, what opens it once
+	sources  sync.Map // by revision and source, what opens it once
 	traced   []traced
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/gitfs"
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/pkg/fetch"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
@@ -79,6 +80,34 @@ func (p *Project) pinned(ctx context.Context, revision string) (*Revision, error
 		return p.At(ctx, commit)
 	}))
 	return open.(func() (*Revision, error))()
+}
+
+// FilesOf returns the files that a recipe's path is in, as a build at a revision will find them.
+func (p *Project) FilesOf(ctx context.Context, r *Revision, how recipe.Recipe) (_ fs.FS, err error) {
+	if how.Revision != "" {
+		if r, err = p.pinned(ctx, how.Revision); err != nil {
+			return nil, err
+		}
+	}
+	if how.Source.URL == "" {
+		return r.Files, nil
+	}
+	type key struct {
+		at   *Revision
+		from fetch.Source
+	}
+	open, _ := p.sources.LoadOrStore(key{r, how.Source}, sync.OnceValues(func() (fs.FS, error) {
+		opts := r.allowed
+		opts.Store.Run, opts.Store.MaxAge, opts.Spare = p.Workers.FetchedDir(), fetch.Recent, p.Today.Files
+		client := opts.NewClient(r.Files)
+		p.onClose(client.Close)
+		files, err := client.Open(ctx, how.Source)
+		if err != nil {
+			return nil, &manifest.Error{File: how.Path, Cause: err.Error(), Err: err}
+		}
+		return source.Confine(files), nil
+	}))
+	return open.(func() (fs.FS, error))()
 }
 
 // Empty returns the revision of a repository that has no commit.

@@ -49,6 +49,9 @@ func NewPool(spec source.Spec) *Pool {
 	return &Pool{spec: spec, fetched: fetched, maxTime: maxTime, turns: make(chan struct{}, min(runtime.GOMAXPROCS(0), maxWorkers))}
 }
 
+// FetchedDir is where this run's builds keep what they fetch.
+func (p *Pool) FetchedDir() string { return p.fetched }
+
 // Size returns how many jobs run at once.
 func (p *Pool) Size() int {
 	return cap(p.turns)

@@ -18,6 +18,9 @@ import (
 // Build builds a recipe's directory. Its errors are those of [render.Build],
 // except that a controller accepts a directory with no objects.
 func Build(ctx context.Context, files source.FS, r recipe.Recipe, opts render.Options) (*render.Result, error) {
+	if isArgoDirectory(files, r) {
+		return buildArgoDirectory(files, r)
+	}
 	prepared, err := prepare(files, r)
 	if err != nil {
 		return nil, err
@@ -31,6 +34,9 @@ func Build(ctx context.Context, files source.FS, r recipe.Recipe, opts render.Op
 
 // Locate returns the place that set each queried field.
 func Locate(ctx context.Context, files source.FS, r recipe.Recipe, opts render.Options, queries []trace.Query) []recipe.Place {
+	if isArgoDirectory(files, r) {
+		return locateInArgoDirectory(files, r, queries)
+	}
 	places := make([]recipe.Place, len(queries))
 	prepared, err := prepare(files, r)
 	if err != nil {

@@ -37,8 +37,6 @@ func listFiles(files source.FS, r recipe.Recipe) (dir string, listed []string, e
 	case err != nil:
 	case !mode.IsDir():
 		return dir + ".d", []string{dir}, nil // one file gets a directory of its own
-	case r.Reader == recipe.ArgoCD:
-		listed, err = argoFiles(files, dir)
 	default:
 		listed, err = fluxFiles(files, dir)
 	}

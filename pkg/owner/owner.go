@@ -51,6 +51,11 @@ type Plan struct {
 	Recipes   []recipe.Recipe
 	Objects   []manifest.Object
 	Uncertain bool // see [inventory.Deployment]
+	// Template is the field of the owner that Objects are made from.
+	Template manifest.Path
+
+	// Keep, if set, returns the indexes of the built objects that the controller applies.
+	Keep func([]manifest.Object) []int
 
 	// Finish, if set, does to each built object what the controller does before it
 	// applies it. It must not use the sight.
@@ -58,6 +63,8 @@ type Plan struct {
 
 	// Obstacles are about the owner. The walk fills in their Unit and Index.
 	Obstacles []inventory.Obstacle
+	// Err is what the reader itself met, such as a failed fetch. It counts as a build's error does.
+	Err error
 }
 
 // Blocked returns the plan of an owner that cannot be followed.

@@ -24,6 +24,8 @@ type Repository struct {
 	Folders map[string]bool
 	// Allow says whether a URL may be fetched.
 	Allow func(url string) error
+	// Open returns the files that a recipe's path is in: the root's, another revision's or another source's.
+	Open func(recipe.Recipe) (fs.FS, error)
 }
 
 // Is reports whether a URL is this repository's, by HTTPS or SSH alike.
@@ -50,6 +52,20 @@ func fromTop(name string) string {
 // Directory starts the recipe of a directory in a source, which is this
 // repository if it has no URL. field is where the owner names the directory.
 func (r Repository) Directory(from fetch.Source, dir string, field manifest.Path) (recipe.Recipe, *inventory.Obstacle) {
+	at, obstacle := r.Locate(from, dir)
+	if obstacle != nil || !at.IsLocalDirectory() {
+		return at, obstacle
+	}
+	if _, err := fs.Stat(r.Files, at.Path); errors.Is(err, fs.ErrNotExist) && !r.Folders[at.Path] {
+		return recipe.Recipe{}, &inventory.Obstacle{
+			Kind: inventory.MissingPath, Path: field, Message: fmt.Sprintf("the path %s is not in this repository", dir),
+		}
+	}
+	return at, nil
+}
+
+// Locate is [Repository.Directory] for any path, which need not exist.
+func (r Repository) Locate(from fetch.Source, dir string) (recipe.Recipe, *inventory.Obstacle) {
 	if from.URL != "" && !r.Is(from.URL) {
 		refusal := r.Refusal(from.URL)
 		if refusal != nil {
@@ -68,11 +84,6 @@ func (r Repository) Directory(from fetch.Source, dir string, field manifest.Path
 	}
 	if !r.IsDeployed(from.Ref) {
 		return recipe.Recipe{Revision: from.Ref, Path: name}, nil
-	}
-	if _, err := fs.Stat(r.Files, name); errors.Is(err, fs.ErrNotExist) && !r.Folders[name] {
-		return recipe.Recipe{}, &inventory.Obstacle{
-			Kind: inventory.MissingPath, Path: field, Message: fmt.Sprintf("the path %s is not in this repository", dir),
-		}
 	}
 	return recipe.Recipe{Path: name}, nil
 }

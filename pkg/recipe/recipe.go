@@ -20,6 +20,8 @@ type Recipe struct {
 	// RenderedFrom is set if Path is an output folder that is to hold this overlay's build.
 	RenderedFrom string `json:",omitempty"`
 	Edits        []Edit `json:",omitempty"`
+	// Files makes Argo CD read plain files, even beside a kustomization.
+	Files *Files `json:",omitempty"`
 
 	Chart *release.Release `json:",omitempty"` // built in place of a directory
 }
@@ -33,6 +35,13 @@ const (
 	Flux
 	ArgoCD
 )
+
+// Files says which of a directory's files Argo CD reads.
+type Files struct {
+	Recurse          bool
+	Include, Exclude string // globs on the path below the directory
+	AnyExtension     bool
+}
 
 // An Edit is one thing that an owner writes into a directory's kustomization.
 type Edit struct {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/owner"
 	"github.com/ensemblectl/ensemblectl/pkg/recipe"
@@ -58,7 +59,7 @@ func (app application) read(source Source) (part, error) {
 		return part{}, Refused(source.Field, "its source has no repoURL")
 	case source.Chart != "" && app.target != nil:
 		return app.repositoryChart(source)
-	case source.Chart != "", source.Path == "" && source.Ref != "" && !isOCI(source.RepoURL):
+	case source.Chart != "", source.Path == "" && source.Ref != "" && !fetch.IsOCI(source.RepoURL):
 		return part{}, nil
 	case source.Path == "":
 		return part{}, Refused(source.Field, `its source has no path or chart; write "." for the top of the repository`)

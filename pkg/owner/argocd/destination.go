@@ -53,6 +53,8 @@ func (d Destination) cluster(sight owner.Sight) (string, error) {
 		return "", Refused(field, "its destination has both a name and a server; keep one")
 	case d.Name == "" && d.Server == "":
 		return "", Refused(field, "its destination has neither a name nor a server")
+	case isPlaceholder(d.Name + d.Server):
+		return "", Unseen("", "its destination is a placeholder, which is filled in only when it is applied")
 	}
 	if name, ok := d.among(sight); ok {
 		return name, nil
@@ -66,7 +68,9 @@ func (d Destination) cluster(sight owner.Sight) (string, error) {
 		}
 	}
 	name := cmp.Or(d.Name, d.Server)
-	return "", Unseen("declare that cluster in ensemble.yaml, with `destinations: ["+quote(name)+"]`", "its destination %s is no declared cluster", name)
+	undeclared := Unseen("declare that cluster in ensemble.yaml, with `destinations: ["+quote(name)+"]`", "its destination %s is no declared cluster", name)
+	undeclared.Need.Destination = name
+	return "", undeclared
 }
 
 func (d Destination) among(sight owner.Sight) (cluster string, ok bool) {

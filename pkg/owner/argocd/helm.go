@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ensemblectl/ensemblectl/pkg/helm/release"
+	"github.com/ensemblectl/ensemblectl/pkg/owner"
 	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 )
 
@@ -77,7 +78,7 @@ func (app application) release(source Source, chart release.Chart, revision stri
 		Installer: release.ArgoCD,
 		Name:      cmp.Or(options.ReleaseName, app.Name),
 		Namespace: cmp.Or(options.Namespace, app.Destination.Namespace),
-		Chart:     chart, Values: values, Cluster: capabilities(app.target, options),
+		Chart:     chart, Values: values, Cluster: app.capabilities(options),
 		SkipCRDs: options.SkipCRDs, SkipSchema: options.SkipSchemaValidation,
 	}}
 	if len(slices.Compact(slices.Clone(v.revisions))) > 1 {
@@ -86,4 +87,14 @@ func (app application) release(source Source, chart release.Chart, revision stri
 		how.Revision = v.revisions[0]
 	}
 	return part{recipes: []recipe.Recipe{how}}, nil
+}
+
+func (app application) capabilities(options helmOptions) release.Cluster {
+	if len(options.APIVersions) > 0 {
+		facts, _ := app.target.Cluster().Facts()
+		return release.Cluster{Version: cmp.Or(options.KubeVersion, facts.Version), APIs: options.APIVersions, OnlyAPIs: true}
+	}
+	cluster := owner.Capabilities(app.Object, app.target)
+	cluster.Version = cmp.Or(options.KubeVersion, cluster.Version)
+	return cluster
 }

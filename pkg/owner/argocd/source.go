@@ -19,11 +19,9 @@ import (
 // versionRange finds what no Git ref holds, and a last part such as the x of 1.2.x.
 var versionRange = lazyregexp.New(`[*~^ ]|^[<>=]|^v?\d+(\.\d+)?\.[xX](\.[xX])?$`)
 
-func isOCI(url string) bool { return strings.HasPrefix(url, "oci://") }
-
 // At returns the files that a URL and a revision name. Argo CD takes submodules by default.
 func At(url, revision string) fetch.Source {
-	from := fetch.Source{URL: url, Submodules: !isOCI(url)}
+	from := fetch.Source{URL: url, Submodules: !fetch.IsOCI(url)}
 	if versionRange().MatchString(revision) {
 		from.Range = revision
 	} else if revision != "HEAD" {

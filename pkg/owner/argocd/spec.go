@@ -80,15 +80,12 @@ func ReadSpec(application manifest.Object) (Spec, error) {
 	return spec, err
 }
 
-// embeddedNames drops the Go names that the decoder puts in the path of a field.
-var embeddedNames = strings.NewReplacer("Tools.", "")
-
 // Decode reads JSON as the API server does, for which a key in the wrong case is
 // no key. Its error names the field that has the wrong type.
 func Decode(data []byte, into any) error {
 	err := k8sjson.Unmarshal(data, into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s has the wrong type: it cannot be a %s", embeddedNames.Replace(wrong.Field), wrong.Value)
+		return fmt.Errorf("%s has the wrong type: it cannot be a %s", strings.ReplaceAll(wrong.Field, "Tools.", ""), wrong.Value)
 	}
 	return err
 }

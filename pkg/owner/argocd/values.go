@@ -20,7 +20,7 @@ type valuesReader struct {
 
 func (v *valuesReader) read() (all []release.Values, err error) {
 	add := func(values release.Values, field ...manifest.Step) {
-		values.Object, values.Field = v.app.ID, append(v.source.at("helm"), field...)
+		values.Field = append(v.source.at("helm"), field...)
 		all = append(all, values)
 	}
 	for i, name := range v.options.ValueFiles {
