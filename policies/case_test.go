@@ -51,6 +51,7 @@ func readFile(t testing.TB, file string) []byte {
 func readCase(t testing.TB, file string) testCase {
 	t.Helper()
 	c := testCase{input: inventory.Input{Baseline: true}}
+	var owners []manifest.Object
 	for _, part := range txtar.Parse(readFile(t, file)).Files {
 		objects := func() []manifest.Object {
 			read, err := manifest.Read(part.Name, part.Data)
@@ -64,6 +65,8 @@ func readCase(t testing.TB, file string) testCase {
 			c.input.Cluster = readCluster(t, part.Data)
 		case "context.yaml":
 			c.input.Context = objects()
+		case "owner.yaml":
+			owners = objects()
 		case "previous.yaml":
 			c.input.Previous = []inventory.Unit{{Name: "app", Objects: objects()}}
 		case "manifests.yaml":
@@ -82,6 +85,9 @@ func readCase(t testing.TB, file string) testCase {
 			}
 			c.input.Units = append(c.input.Units, inventory.Unit{Name: name, Objects: objects()})
 		}
+	}
+	if owners != nil {
+		c.input = withOwner(t, c.input, owners)
 	}
 	c.want, c.judged = sortedSet(c.want), sortedSet(c.judged)
 	return c

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/ensemblectl/ensemblectl/internal/filecheck"
@@ -39,6 +40,9 @@ func loadRules(p *project.Project, keepChangeRules bool) (rules ruleSet, err err
 	ids := make([]string, len(rules.list))
 	for i, rule := range rules.list {
 		level := settings.Level(rule.ID)
+		if rule.Level == check.Off {
+			level = cmp.Or(settings.Rules[rule.ID].Level, check.Off) // "*" switches no rule on
+		}
 		if level == check.Off && rule.Baseline && keepChangeRules {
 			level = check.Warning
 		}

@@ -10,7 +10,7 @@ import (
 // A Level says whether a finding stops a write.
 type Level string
 
-// The levels of a finding. Off appears only in configuration.
+// The levels of a finding. Off is only for a rule.
 const (
 	Off     Level = "off"
 	Warning Level = "warning"
@@ -23,7 +23,7 @@ type Rule struct {
 	Title       string
 	Description string
 	Help        string
-	Level       Level  // the highest level that it reports
+	Level       Level  // the highest level that it reports; Off if ensemble.yaml must switch it on
 	Baseline    bool   // it compares with the baseline, in whole or in part
 	Custom      bool   // it comes from the user's policies
 	Page        string // Markdown: cause, bad and good example, remedy and evidence

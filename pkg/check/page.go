@@ -16,6 +16,7 @@ import (
 var exampleFiles = map[string]string{
 	"cluster.yaml":   "The cluster, in `ensemble.yaml`:",
 	"context.yaml":   "Already on the cluster, as `context`:",
+	"owner.yaml":     "What deploys the overlay:",
 	"previous.yaml":  "Deployed:",
 	"manifests.yaml": "The overlay:",
 	"other.yaml":     "Another overlay of the cluster:",

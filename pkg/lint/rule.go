@@ -95,8 +95,8 @@ func (m *metadata) check() error {
 	if m.Title == "" {
 		return errors.New(`there is no title; start the file with "# METADATA" and "# title: ..."`)
 	}
-	if level := m.Custom.Level; level != "" && level != check.Warning && level != check.Error {
-		return fmt.Errorf("custom.level is %q; use warning or error", level)
+	if level := m.Custom.Level; level != "" && level != check.Warning && level != check.Error && level != check.Off {
+		return fmt.Errorf("custom.level is %q; use warning or error, or off for a rule that ensemble.yaml must switch on", level)
 	}
 	for _, distro := range m.Custom.Distros {
 		if !slices.Contains(inventory.Distros, distro) {
