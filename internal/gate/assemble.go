@@ -62,7 +62,7 @@ func (c checker) assemble(ctx context.Context, compared baseline.Comparison, ver
 	if err != nil {
 		return nil, err
 	}
-	hidden, err := secretsNear(ctx, c.project, queries, places.Locations)
+	hidden, err := secretsNear(ctx, c.project, verdicts, queries, places.Locations)
 	if err != nil {
 		return nil, err
 	}

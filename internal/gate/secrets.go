@@ -38,10 +38,10 @@ func guardSecrets(ctx context.Context, p *project.Project, published []*project.
 
 // secrets are what a report must keep out of all that it prints.
 type secrets struct {
-	objects   []manifest.Object
-	ids       map[manifest.ID]bool
-	texts     []string
-	encrypted secret.PrivateFiles
+	objects []manifest.Object
+	ids     map[manifest.ID]bool
+	texts   []string
+	files   map[string]bool
 }
 
 func secretsOf(contents []*project.Content) (secrets, error) {
@@ -70,11 +70,16 @@ func secretsOf(contents []*project.Content) (secrets, error) {
 	return found, nil
 }
 
-// secretsNear gathers the secrets of the units that have findings, and the
-// content of their sources that Git encrypts.
-func secretsNear(ctx context.Context, p *project.Project, findings []locate.Query, locations []manifest.Location) (secrets, error) {
+// secretsNear gathers the secrets of the units that have findings, the content of their
+// sources that Git encrypts, and that of the clusters' context that it encrypts or ignores.
+func secretsNear(ctx context.Context, p *project.Project, verdicts []verdict, findings []locate.Query, locations []manifest.Location) (secrets, error) {
 	var contents []*project.Content
-	var files []string
+	var files, inContext []string
+	for _, v := range verdicts {
+		if len(v.Findings) > 0 {
+			inContext = append(inContext, v.cluster.ContextFiles()...)
+		}
+	}
 	seen := map[*project.Content]bool{}
 	for i, f := range findings {
 		files = append(files, locations[i].File)
@@ -87,19 +92,14 @@ func secretsNear(ctx context.Context, p *project.Project, findings []locate.Quer
 	if err != nil {
 		return found, err
 	}
-	found.encrypted.Filters, err = p.Filters(ctx, files)
-	for file := range found.encrypted.Filters {
-		if found.encrypted.Filtered(file) {
-			content, _ := p.Today.Files.ReadFile(file) // what cannot be read cannot be quoted
-			found.texts = append(found.texts, secret.TextsOf(content)...)
-		}
-	}
+	hidden, err := p.Hidden(ctx, files, inContext)
+	found.files, found.texts = hidden.Files, append(found.texts, hidden.Values...)
 	return found, err
 }
 
 // covers reports whether no line of an object in a file may be shown.
 func (s secrets) covers(object manifest.ID, file string) bool {
-	return s.ids[object] || s.encrypted.Filtered(file)
+	return s.ids[object] || s.files[file]
 }
 
 func (s secrets) addTo(r *report.Report) {

@@ -119,18 +119,20 @@ func readContext(ctx context.Context, at *project.Revision, pattern config.Patte
 		if err != nil {
 			return contents, err
 		}
-		digests := make([]tree.File, len(files))
+		digests, sources := make([]tree.File, len(files)), make([]string, len(files))
 		for i, file := range files {
+			sources[i], _, _ = at.Files.Resolve(file.Name) // Git's attributes are those of a link's target
 			digests[i] = tree.File{Name: file.Arg + ":" + file.Name, Digest: gitfs.BlobID(file.Data)}
 		}
-		contents = append(contents, project.Lazy(digests, func() (all project.Loaded, err error) {
+		content := project.Lazy(digests, func() (all project.Loaded, err error) {
 			for _, file := range files {
 				if err := all.Add(file); err != nil && !isUnrelated(file, err) {
 					return all, err
 				}
 			}
 			return all, nil
-		}))
+		})
+		content.Sources, contents = sources, append(contents, content)
 	}
 	return contents, nil
 }

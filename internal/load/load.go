@@ -114,6 +114,14 @@ func (c Cluster) Contents() []*project.Content {
 	return append(contents, c.Context...)
 }
 
+// ContextFiles lists the files that the cluster's context was read or built from.
+func (c Cluster) ContextFiles() (files []string) {
+	for _, content := range c.Context {
+		files = append(files, content.FilesRead()...)
+	}
+	return files
+}
+
 // Objects decodes contents, and joins their objects.
 func Objects(contents []*project.Content) (all []manifest.Object, err error) {
 	for _, content := range contents {

@@ -14,6 +14,7 @@ type Content struct {
 	Builds []*Build // whose objects these are, in order; none if they were read from files or given
 	Load   func() (Loaded, error)
 
+	Sources  []string      // the files of a context that was read and not built
 	Kept     []int         // each object's index among those of the builds; nil if none was dropped
 	Template manifest.Path // the field of their owner that given objects were made from
 }

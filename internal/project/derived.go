@@ -109,12 +109,13 @@ func (c *Content) filtered(keep func(*manifest.Object) bool) *Content {
 		}
 		return kept, err
 	})
-	rest.Builds = c.Builds
+	rest.Builds, rest.Sources = c.Builds, c.Sources
 	return rest
 }
 
-// FilesRead lists the sources that the content was built from.
-func (c *Content) FilesRead() (files []string) {
+// FilesRead lists the sources that the content was built or read from.
+func (c *Content) FilesRead() []string {
+	files := slices.Clone(c.Sources)
 	for _, built := range c.Builds {
 		files = append(files, built.FilesRead()...)
 	}
