@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/base64"
+	"maps"
 	"strings"
 	"testing"
 )
@@ -66,20 +67,26 @@ func TestSecretsStayOutOfEveryOutput(t *testing.T) {
 	}
 }
 
-func TestIgnoredFileStaysOutOfTheCache(t *testing.T) {
+func TestCacheHoldsNoReadableValue(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, settings(0, 1, "public"))
 	p.write(".gitignore", ".env\n")
-	p.write("apps/a/kustomization.yaml", "configMapGenerator: [{name: a, envs: [.env]}]\n")
-	p.write("apps/a/.env", "TOKEN=private\n")
+	p.write("apps/a/kustomization.yaml", "configMapGenerator: [{name: a, envs: [.env]}]\nsecretGenerator: [{name: a, envs: [.env]}]\n")
+	p.write("apps/a/.env", "TOKEN=Zq81-private-Lm4x\n")
 	p.commit()
-	p.expect(0, "lint")
-	var cached string
-	for _, content := range readTree(t, p.home) {
-		cached += content
+	p.run("lint")
+	cached := readTree(t, p.home+"/cache")
+	for name, content := range cached {
+		for _, text := range []string{"Zq81-private-Lm4x", base64.StdEncoding.EncodeToString([]byte("Zq81-private-Lm4x")), "apps/a"} {
+			if strings.Contains(content, text) {
+				t.Errorf("%s holds %q", name, text)
+			}
+		}
 	}
-	if !strings.Contains(cached, "public") || strings.Contains(cached, "private") {
-		t.Errorf("the cache holds %q", cached)
+	// A second run that builds or judges anything would write its entry again, with another nonce.
+	p.run("lint")
+	if len(cached) == 0 || !maps.Equal(cached, readTree(t, p.home+"/cache")) {
+		t.Error("an overlay with a Secret was not cached")
 	}
 }
 

@@ -1,17 +1,17 @@
-// Package cache stores results under a hash of what produced them. It never
+// Package cache stores results under a hash of what produced them. Each is
+// encrypted, so reading one takes both its inputs and the user's secret. It never
 // fails: an entry that is missing, damaged or cannot be written only costs time.
 // A nil *Cache stores nothing.
 package cache
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/gob"
-	"encoding/hex"
 	"fmt"
 	"hash"
-	"hash/crc32"
 	"io"
 	"os"
 	"path/filepath"
@@ -20,22 +20,30 @@ import (
 
 // A Cache is a directory of entries. Many processes may share it.
 type Cache struct {
-	dir     string
-	program string
-	written sync.Map // the shards to trim
+	dir      string
+	program  string
+	secret   []byte
+	readOnly bool
+	written  sync.Map // the shards to trim
 }
 
-// Open returns the user's cache, or nil if the user has no cache directory.
-func Open() *Cache {
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return nil
-	}
+// Open returns the user's cache, or nil if there is no place for it or for the user's secret.
+func Open(readOnly bool) *Cache {
+	dir, dirErr := os.UserCacheDir()
+	settings, settingsErr := os.UserConfigDir()
 	program, err := identifyProgram()
-	if err != nil {
+	if cmp.Or(dirErr, settingsErr, err) != nil {
 		return nil
 	}
-	return &Cache{dir: filepath.Join(dir, "ensemblectl"), program: program}
+	file := filepath.Join(settings, secretFile)
+	secret := readSecret(file)
+	if secret == nil && !readOnly {
+		secret = makeSecret(file)
+	}
+	if secret == nil {
+		return nil
+	}
+	return &Cache{dir: filepath.Join(dir, "ensemblectl"), program: program, secret: secret, readOnly: readOnly}
 }
 
 // FetchedDir is where downloads are kept, which serve any build of this program. A nil cache has none.
@@ -88,50 +96,31 @@ func (k Key) Add(parts ...string) {
 	k.hash.Write(data)
 }
 
-func (c *Cache) locate(key Key) (shard, name string) {
-	sum := sha256.Sum256(key.hash.Sum([]byte(c.program)))
-	name = hex.EncodeToString(sum[:])
-	return filepath.Join(c.dir, name[:1]), name
-}
+// Writable reports whether entries are stored.
+func (c *Cache) Writable() bool { return c != nil && !c.readOnly }
 
-var castagnoli = sync.OnceValue(func() *crc32.Table { return crc32.MakeTable(crc32.Castagnoli) })
-
-// checksum covers the name too, so that an entry copied over another is refused.
-func checksum(name string, payload []byte) []byte {
-	return binary.BigEndian.AppendUint32(nil, crc32.Update(crc32.Checksum([]byte(name), castagnoli()), castagnoli(), payload))
-}
+func (c *Cache) shardOf(s seal) string { return filepath.Join(c.dir, s.name[:1]) }
 
 // Get returns the value stored under a key.
 func Get[T any](c *Cache, key Key) (value T, ok bool) {
 	if c == nil {
 		return value, false
 	}
-	shard, name := c.locate(key)
-	data, err := os.ReadFile(filepath.Join(shard, name))
-	if err != nil || len(data) < crc32.Size || !bytes.Equal(data[:crc32.Size], checksum(name, data[crc32.Size:])) {
-		return value, false
+	s := newSeal(c.secret, c.program, key)
+	data, err := os.ReadFile(filepath.Join(c.shardOf(s), s.name))
+	if err == nil {
+		data, err = s.cipher.Open(data[:0], nil, data, nil)
 	}
-	err = gob.NewDecoder(bytes.NewReader(data[crc32.Size:])).Decode(&value)
-	return value, err == nil
+	return value, err == nil && gob.NewDecoder(bytes.NewReader(data)).Decode(&value) == nil
 }
 
-// Put stores a value. A reader sees the whole entry or none.
+// Put stores a value.
 func Put[T any](c *Cache, key Key, value T) {
-	if c == nil {
-		return
-	}
 	var payload bytes.Buffer
-	shard, name := c.locate(key)
-	if gob.NewEncoder(&payload).Encode(value) != nil || payload.Len() > maxShardBytes || os.MkdirAll(shard, 0o700) != nil {
+	if !c.Writable() || gob.NewEncoder(&payload).Encode(value) != nil || payload.Len() > maxShardBytes {
 		return
 	}
-	file, err := os.CreateTemp(shard, "new-")
-	if err != nil {
-		return
-	}
-	c.written.Store(shard, true)
-	_, err = io.Copy(file, io.MultiReader(bytes.NewReader(checksum(name, payload.Bytes())), &payload))
-	if file.Close() != nil || err != nil || os.Rename(file.Name(), filepath.Join(shard, name)) != nil {
-		_ = os.Remove(file.Name())
-	}
+	s := newSeal(c.secret, c.program, key)
+	c.written.Store(c.shardOf(s), true)
+	writeWhole(c.shardOf(s), s.name, s.cipher.Seal(nil, nil, payload.Bytes(), nil))
 }

@@ -19,9 +19,12 @@ func TestEntryIsReturnedOnlyIfWholeAndOurs(t *testing.T) {
 		t.Error("another build of the program got the entry")
 	}
 
+	if _, ok := Get[string](&Cache{dir: c.dir, program: "one", secret: []byte("other")}, key); ok {
+		t.Error("another user got the entry")
+	}
 	fileOf := func(key Key) string {
-		shard, name := c.locate(key)
-		return filepath.Join(shard, name)
+		s := newSeal(c.secret, c.program, key)
+		return filepath.Join(c.shardOf(s), s.name)
 	}
 	entry, err := os.ReadFile(fileOf(key))
 	if err != nil {
@@ -46,7 +49,7 @@ func TestEntryIsReturnedOnlyIfWholeAndOurs(t *testing.T) {
 func TestTrimKeepsTheNewest(t *testing.T) {
 	c := &Cache{dir: t.TempDir()}
 	key := NewKey("new")
-	shard, _ := c.locate(key)
+	shard := c.shardOf(newSeal(nil, "", key))
 	if err := os.MkdirAll(shard, 0o700); err != nil {
 		t.Fatal(err)
 	}

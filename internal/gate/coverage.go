@@ -18,7 +18,7 @@ func cover(chosen selection.Selection, verdicts []verdict, rules ruleSet) *repor
 	for _, v := range verdicts {
 		name := v.cluster.Chosen.Name
 		checked.Clusters = append(checked.Clusters, name)
-		result.Notes = slices.Concat(result.Notes, v.cluster.Notes, v.notes)
+		result.Notes = slices.Concat(result.Notes, v.cluster.Notes, v.BaselineNotes)
 		current := load.ByName(v.cluster.Units)
 		for _, object := range v.Schemaless {
 			if current[object.Overlay].Named && !schemaless[object] {

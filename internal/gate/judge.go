@@ -97,12 +97,11 @@ func judge(ctx context.Context, p *project.Project, opts Options, use purpose) (
 		return judgement{}, err
 	}
 
-	private, err := guardSecrets(ctx, p, use.published(clusters))
-	if err != nil {
-		return judgement{}, err
+	judged := judgement{report: result, plan: plan, clusters: clusters}
+	if use.commits || use.diffs {
+		judged.private, err = guardSecrets(ctx, p, use.published(clusters))
 	}
-	remember(p, verdicts, private)
-	return judgement{result, plan, clusters, private}, nil
+	return judged, err
 }
 
 // Choose works out which clusters and overlays a command is about.

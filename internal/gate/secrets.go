@@ -15,9 +15,6 @@ import (
 // guardSecrets finds the files that Git ignores or encrypts. Of the published
 // builds, it refuses what was built from one, and what was copied out of a Secret.
 func guardSecrets(ctx context.Context, p *project.Project, published []*project.Build) (private secret.PrivateFiles, err error) {
-	if len(published) == 0 && !p.Remembers() {
-		return private, nil
-	}
 	if private, err = p.PrivateFiles(ctx); err != nil {
 		return private, err
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/load"
 	"github.com/ensemblectl/ensemblectl/internal/parallel"
 	"github.com/ensemblectl/ensemblectl/internal/project"
-	"github.com/ensemblectl/ensemblectl/internal/secret"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
@@ -26,10 +25,14 @@ type checker struct {
 // A verdict is what the rules made of one cluster, before levels and waivers.
 // Those are applied afterwards, so that no date or waiver is in the cache's key.
 type verdict struct {
-	check.Result
+	outcome
 	cluster load.Cluster
-	notes   []string
-	key     *cache.Key // set if the verdict is new and can be kept
+}
+
+// An outcome is the part of a verdict that the cache keeps.
+type outcome struct {
+	check.Result
+	BaselineNotes []string
 }
 
 func (c checker) verdicts(ctx context.Context, clusters []load.Cluster) ([]verdict, error) {
@@ -42,27 +45,34 @@ func (c checker) verdicts(ctx context.Context, clusters []load.Cluster) ([]verdi
 
 // verdict runs the rules on one cluster, unless the cache knows their result.
 func (c checker) verdict(ctx context.Context, cluster load.Cluster) (verdict, error) {
-	v := verdict{cluster: cluster}
 	isPlain := func(unit load.Unit) bool { return unit.Name == load.PlainUnit }
-	if c.project.Cache != nil && !slices.ContainsFunc(cluster.Units, isPlain) {
-		key := c.key(cluster)
-		var known bool
-		if v.Result, known = cache.Get[check.Result](c.project.Cache, key); known {
-			return v, nil
-		}
-		v.key = &key
+	if c.project.Cache == nil || slices.ContainsFunc(cluster.Units, isPlain) {
+		found, err := c.run(ctx, cluster)
+		return verdict{found, cluster}, err
 	}
+	key := c.key(cluster)
+	if found, known := cache.Get[outcome](c.project.Cache, key); known {
+		return verdict{found, cluster}, nil
+	}
+	found, err := c.run(ctx, cluster)
+	if err == nil {
+		cache.Put(c.project.Cache, key, found)
+	}
+	return verdict{found, cluster}, err
+}
+
+func (c checker) run(ctx context.Context, cluster load.Cluster) (found outcome, err error) {
 	input, err := cluster.Input()
 	if err != nil {
-		return v, err
+		return found, err
 	}
 	for _, unit := range cluster.Previous {
 		loaded, _ := unit.Content.Load() // Input has returned any error
-		v.notes = append(v.notes, loaded.Notes...)
+		found.BaselineNotes = append(found.BaselineNotes, loaded.Notes...)
 	}
 	input.Printing = c.printing
-	v.Result, err = check.Run(ctx, inventory.New(input), c.rules.checkers, c.rules.off)
-	return v, err
+	found.Result, err = check.Run(ctx, inventory.New(input), c.rules.checkers, c.rules.off)
+	return found, err
 }
 
 func (c checker) key(cluster load.Cluster) cache.Key {
@@ -96,22 +106,4 @@ func describeDeployment(d inventory.Deployment) string {
 		text = fmt.Appendf(text, " %q %q %q %s %s", owner.Cluster, owner.LandsIn, owner.Unit, owner.Object.JSON, owner.After.JSON)
 	}
 	return string(text)
-}
-
-// remember stores what this run worked out, now that it is known what is private.
-func remember(p *project.Project, verdicts []verdict, private secret.PrivateFiles) {
-	if !p.Remembers() {
-		return
-	}
-	p.Remember(private)
-	isPrivate := func(content *project.Content) bool {
-		return slices.ContainsFunc(content.Builds, func(built *project.Build) bool { return built.IsPrivate(private) })
-	}
-	for _, v := range verdicts {
-		mayQuotePrivate := len(v.Findings)+len(v.Unseen) > 0 && slices.ContainsFunc(everyContent([]load.Cluster{v.cluster}), isPrivate)
-		if v.key != nil && !mayQuotePrivate {
-			cache.Put(p.Cache, *v.key, v.Result)
-		}
-	}
-	p.Cache.Trim()
 }

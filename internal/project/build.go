@@ -1,8 +1,6 @@
 package project
 
 import (
-	"bytes"
-	"encoding/gob"
 	"errors"
 	"slices"
 
@@ -23,6 +21,11 @@ type Build struct {
 	Content *Content
 	Recipe  recipe.Recipe
 	Reads   []source.Read
+	Traits
+}
+
+// Traits are what is known of a build without decoding its objects.
+type Traits struct {
 	Notes   []string
 	Hosts   hosts.Summary
 	Targets []render.Target
@@ -44,7 +47,10 @@ func newBuild(how recipe.Recipe, result *worker.Built) (*Build, error) {
 	}
 	b := &Build{
 		Content: Ready(files, Loaded{Objects: result.Objects}),
-		Recipe:  how, Reads: result.Reads, Notes: result.Notes, Hosts: hosts.Summarize(result.Objects),
+		Recipe:  how, Reads: result.Reads,
+	}
+	b.Traits = Traits{
+		Notes: result.Notes, Hosts: hosts.Summarize(result.Objects),
 		Targets: result.Targets, Copied: result.Copied, Volatile: result.Volatile,
 		HoldsSecret: len(result.Copied) > 0 || slices.ContainsFunc(result.Objects, secret.In),
 	}
@@ -59,33 +65,4 @@ func DoesNotBuild(err error) bool {
 	_, notFetched := errors.AsType[*fetch.Error](err)
 	_, noProgram := errors.AsType[*fetch.MissingProgramError](err)
 	return inSources && !notFetched && !noProgram
-}
-
-// A storedBuild is a build's entry in the cache.
-type storedBuild struct {
-	Reads   []source.Read
-	Files   []tree.File
-	Notes   []string
-	Hosts   hosts.Summary
-	Targets []render.Target
-	Objects []byte // encoded apart, since most runs need only the files
-}
-
-func store(b *Build) (storedBuild, error) {
-	objects, err := b.Content.Objects()
-	var encoded bytes.Buffer
-	if err == nil {
-		err = gob.NewEncoder(&encoded).Encode(objects)
-	}
-	return storedBuild{Reads: b.Reads, Files: b.Content.Files, Notes: b.Notes, Hosts: b.Hosts, Targets: b.Targets, Objects: encoded.Bytes()}, err
-}
-
-func (s storedBuild) restore(how recipe.Recipe) *Build {
-	b := &Build{Recipe: how, Reads: s.Reads, Notes: s.Notes, Hosts: s.Hosts, Targets: s.Targets}
-	b.Content = Lazy(s.Files, func() (all Loaded, err error) {
-		err = gob.NewDecoder(bytes.NewReader(s.Objects)).Decode(&all.Objects)
-		return all, err
-	})
-	b.Content.Builds = []*Build{b}
-	return b
 }

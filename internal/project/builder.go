@@ -2,12 +2,9 @@ package project
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strconv"
 	"sync"
 
-	"github.com/ensemblectl/ensemblectl/internal/cache"
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/internal/worker"
 	"github.com/ensemblectl/ensemblectl/pkg/recipe"
@@ -16,8 +13,7 @@ import (
 // A builder builds each recipe once for each state of its inputs.
 type builder struct {
 	workers  *worker.Pool
-	cache    *cache.Cache
-	root     string
+	shelf    shelf
 	progress func(built, total int)
 
 	// cacheMissed is closed at the first build that the cache lacks. The verdict
@@ -36,13 +32,12 @@ type buildID struct{ commit, recipe string }
 
 type finishedBuild struct {
 	*Build
-	at    *Revision
-	fresh bool // not from the cache
+	at *Revision
 }
 
-func newBuilder(workers *worker.Pool, kept *cache.Cache, root string, progress func(built, total int)) *builder {
+func newBuilder(workers *worker.Pool, kept shelf, progress func(built, total int)) *builder {
 	return &builder{
-		workers: workers, cache: kept, root: root, progress: progress, cacheMissed: make(chan struct{}),
+		workers: workers, shelf: kept, progress: progress, cacheMissed: make(chan struct{}),
 		asked: map[buildID]func() (*Build, error){}, finished: map[string][]finishedBuild{},
 	}
 }
@@ -67,17 +62,16 @@ func (b *builder) reuseOrBuild(ctx context.Context, at *Revision, how recipe.Rec
 	if i := slices.IndexFunc(known, holds); i >= 0 && at.Commit != "" {
 		return b.finish(finishedBuild{Build: known[i].Build, at: at}), nil
 	}
-	for _, isBaseline := range []bool{at.Commit != "", at.Commit == ""} {
-		if stored, ok := cache.Get[storedBuild](b.cache, b.key(at, how, isBaseline)); ok && source.Hold(at.Files.Store, stored.Reads) {
-			return b.finish(finishedBuild{Build: stored.restore(how), at: at}), nil
-		}
+	if built, ok := b.shelf.get(at, how); ok {
+		return b.finish(finishedBuild{Build: built, at: at}), nil
 	}
 	b.closeMissed.Do(func() { close(b.cacheMissed) })
 	built, err := b.build(ctx, at, how)
 	if err != nil {
 		return nil, err
 	}
-	return b.finish(finishedBuild{Build: built, at: at, fresh: true}), nil
+	b.shelf.put(at, built)
+	return b.finish(finishedBuild{Build: built, at: at}), nil
 }
 
 func (b *builder) build(ctx context.Context, at *Revision, how recipe.Recipe) (*Build, error) {
@@ -97,14 +91,6 @@ func (b *builder) finish(built finishedBuild) *Build {
 		b.progress(b.done, max(b.expected, len(b.asked)))
 	}
 	return built.Build
-}
-
-// key gives a recipe two entries, so that its baseline does not evict today's build.
-func (b *builder) key(at *Revision, how recipe.Recipe, isBaseline bool) cache.Key {
-	key := cache.NewKey("build", b.root, how.Key(), strconv.FormatBool(isBaseline), strconv.FormatBool(at.allowed.Helm))
-	key.Add(at.allowed.Remote...)
-	key.Add(fmt.Sprintf("%q", at.allowed.Mirrors))
-	return key
 }
 
 func (b *builder) all() (builds []finishedBuild) {

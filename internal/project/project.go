@@ -48,20 +48,18 @@ type Project struct {
 	// AbsentSubmodules are not checked out. ensemble.yaml names nothing in them.
 	AbsentSubmodules []string
 
-	builder  *builder
-	readOnly bool
-	tracked  func() (map[string]bool, error)
+	builder *builder
+	tracked func() (map[string]bool, error)
 
 	mu       sync.Mutex
 	cleanUps []func()
 	pins     sync.Map // by revision, what opens it once
 	sources  sync.Map // by revision and source, what opens it once
-	traced   []traced
 }
 
 // Open locks a root, and reads its ensemble.yaml. The caller must close the project.
 func Open(ctx context.Context, root Root, opts Options) (_ *Project, err error) {
-	p := &Project{Root: root, Staged: opts.Staged, readOnly: opts.ReadOnly || len(opts.Edits) > 0}
+	p := &Project{Root: root, Staged: opts.Staged}
 	defer func() {
 		if err != nil {
 			p.Close()
@@ -86,9 +84,10 @@ func Open(ctx context.Context, root Root, opts Options) (_ *Project, err error) 
 	p.Workers = worker.NewPool(spec)
 	p.onClose(p.Workers.Close)
 	if !opts.NoCache {
-		p.Cache = cache.Open()
+		p.Cache = cache.Open(opts.ReadOnly || len(opts.Edits) > 0)
+		p.onClose(p.Cache.Trim)
 	}
-	p.builder = newBuilder(p.Workers, p.Cache, root.Dir, opts.Progress)
+	p.builder = newBuilder(p.Workers, shelf{p.Cache, root.Dir}, opts.Progress)
 	p.Today = &Revision{Files: files, builder: p.builder, pinned: p.pinned, staged: opts.Staged}
 	if p.Today.Config, p.Today.Configured, err = p.readConfig(opts.Defaults); err != nil {
 		return nil, err

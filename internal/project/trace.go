@@ -11,16 +11,9 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/trace"
 )
 
-// traced is a new trace, which is stored once it is known whether its build is private.
-type traced struct {
-	built  *Build
-	key    cache.Key
-	places []recipe.Place
-}
-
 // Trace finds the source position of each query in one of today's builds.
 func (p *Project) Trace(ctx context.Context, built *Build, queries []trace.Query) ([]recipe.Place, error) {
-	key := cache.NewKey("trace", built.Recipe.Key(), fmt.Sprintf("%#v", built.Reads), fmt.Sprintf("%#v", queries))
+	key := withReads(cache.NewKey("trace", built.Recipe.Key(), fmt.Sprintf("%#v", queries)), built.Reads)
 	if places, known := cache.Get[[]recipe.Place](p.Cache, key); known {
 		return places, nil
 	}
@@ -41,10 +34,8 @@ func (p *Project) Trace(ctx context.Context, built *Build, queries []trace.Query
 	if err != nil {
 		return nil, fmt.Errorf("%s: the search for its findings' lines %w", built.Recipe.Name(), err)
 	}
-	if p.Remembers() && !built.Volatile && !built.HoldsSecret && p.stillHolds(ctx, built) {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.traced = append(p.traced, traced{built, key, places})
+	if p.Cache.Writable() && !built.Volatile && p.stillHolds(ctx, built) {
+		cache.Put(p.Cache, key, places)
 	}
 	return places, nil
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"errors"
 	"io/fs"
+	"slices"
 	"strings"
 	"sync"
 
@@ -94,6 +95,30 @@ func FilesRead(reads []Read) (names []string) {
 		}
 	}
 	return names
+}
+
+// Outline returns reads that say nothing of any file's content.
+func Outline(reads []Read) []Read {
+	outline := slices.Clone(reads)
+	for i, read := range outline {
+		if read.Ask == AskContent {
+			outline[i].Answer = ""
+		}
+	}
+	return outline
+}
+
+// FillOutline puts a store's contents into an outline, and reports whether the rest of it holds.
+func FillOutline(store Store, outline []Read) bool {
+	for i, read := range outline {
+		if read.Ask == AskContent {
+			outline[i].Answer = contentAnswer(store.Digest(read.Name))
+		}
+		if !Hold(store, outline[i:i+1]) {
+			return false
+		}
+	}
+	return true
 }
 
 // Hold reports whether a store gives the same answers again.
