@@ -36,6 +36,10 @@ func (all *subjects) document() (*ast.Term, error) {
 	if err != nil {
 		return nil, err
 	}
+	changes, err := all.changeList()
+	if err != nil {
+		return nil, err
+	}
 	kinds, index := all.indexes(all.Objects, all.Context)
 	previousKinds, previousIndex := all.indexes(baseline, baselineContext)
 	return withSnapshot(ast.ObjectTerm(
@@ -55,7 +59,7 @@ func (all *subjects) document() (*ast.Term, error) {
 		entry("previousUnits", previousUnits),
 		entry("obstacles", all.obstacleList()),
 		entry("shared", all.shared(all.Objects)),
-		entry("changes", all.changeList(all.Changes)),
+		entry("changes", changes),
 	), all.Snapshot), nil
 }
 
@@ -122,16 +126,4 @@ func (all *subjects) shared(objects []*inventory.Entry) *ast.Term {
 		groups = append(groups, ast.ArrayTerm(byKey[key]...))
 	}
 	return ast.ArrayTerm(groups...)
-}
-
-func (all *subjects) changeList(changes []inventory.Change) *ast.Term {
-	terms := make([]*ast.Term, len(changes))
-	for i, change := range changes {
-		sides := []item{entry("before", all.terms[change.Before])}
-		if change.After != nil {
-			sides = append(sides, entry("after", all.terms[change.After]))
-		}
-		terms[i] = ast.ObjectTerm(sides...)
-	}
-	return ast.ArrayTerm(terms...)
 }

@@ -9,11 +9,12 @@ import (
 	"strings"
 
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
 // A manner is how an object reaches the API server.
 type manner struct {
-	controller  string // "argocd", "flux", or empty if unknown
+	controller  string // "argocd", "flux", "helm", or empty if unknown
 	application bool   // the Application that deploys it is in sight
 	withheld    bool   // it is never sent
 	serverSide  bool   // by server-side apply
@@ -23,55 +24,91 @@ type manner struct {
 	literal     bool   // no ${VAR} in it is substituted
 }
 
-// An owner is an Application or a Flux Kustomization.
+// An owner is what applies a unit.
 type owner struct {
 	controller string
 	options    []string // an Application's syncOptions
+	paths      []string // that it deploys
+}
+
+var controllerOfKind = map[string]string{
+	"argoproj.io/Application":                   "argocd",
+	"kustomize.toolkit.fluxcd.io/Kustomization": "flux",
+	"helm.toolkit.fluxcd.io/HelmRelease":        "helm",
+}
+
+func readOwner(object *manifest.Object) (found owner) {
+	if found.controller = controllerOfKind[object.Group+"/"+object.Kind]; found.controller == "" {
+		return found
+	}
+	type source struct{ Path string }
+	var read struct {
+		Spec struct {
+			source
+			Source     source
+			Sources    []source
+			SyncPolicy struct{ SyncOptions []string }
+		}
+	}
+	_ = json.Unmarshal(object.JSON, &read) // a mistyped field stays empty, and the others are read
+	found.options = read.Spec.SyncPolicy.SyncOptions
+	for _, from := range append(read.Spec.Sources, read.Spec.source, read.Spec.Source) {
+		if from.Path != "" {
+			found.paths = append(found.paths, path.Clean(from.Path))
+		}
+	}
+	return found
 }
 
 // owners holds what a cluster's objects say of how the others are applied.
 type owners struct {
 	controller string
-	byPath     map[string]owner
+	byUnit     map[inventory.Origin]map[string]owner
 	existing   map[string]bool // the keys of the context
 }
 
 func findOwners(cluster *inventory.Inventory) owners {
-	all := owners{controller: cluster.Input.Cluster.Controller, byPath: map[string]owner{}, existing: map[string]bool{}}
+	all := owners{controller: cluster.Input.Cluster.Controller, existing: map[string]bool{}}
 	for _, entry := range cluster.Context {
 		all.existing[entry.Key] = true
 	}
+	// An owner in the context, or one whose source is not known to be this repository, is not followed.
+	byPath := map[string]owner{}
 	for _, entry := range slices.Concat(cluster.Context, cluster.Objects) {
-		controller := map[string]string{"argoproj.io/Application": "argocd", "kustomize.toolkit.fluxcd.io/Kustomization": "flux"}[entry.Group+"/"+entry.Kind]
-		if controller == "" {
-			continue
+		found := readOwner(entry.Object)
+		for _, dir := range found.paths {
+			byPath[dir] = found
 		}
-		type source struct{ Path string }
-		var object struct {
-			Spec struct {
-				source
-				Source     source
-				Sources    []source
-				SyncPolicy struct{ SyncOptions []string }
+	}
+	ownersOf := func(units []inventory.Unit) map[string]owner {
+		byUnit := make(map[string]owner, len(units))
+		for _, unit := range units {
+			if len(unit.Owners) > 0 {
+				byUnit[unit.Name] = readOwner(&unit.Owners[0].Object)
+				continue
+			}
+			for _, dir := range slices.Concat(unit.Dirs, []string{unit.Name}) {
+				if found, ok := byPath[dir]; ok {
+					byUnit[unit.Name] = found
+				}
 			}
 		}
-		_ = json.Unmarshal(entry.JSON, &object) // a mistyped field stays empty, and the others are read
-		for _, from := range append(object.Spec.Sources, object.Spec.source, object.Spec.Source) {
-			if from.Path != "" {
-				all.byPath[path.Clean(from.Path)] = owner{controller, object.Spec.SyncPolicy.SyncOptions}
-			}
-		}
+		return byUnit
+	}
+	all.byUnit = map[inventory.Origin]map[string]owner{
+		inventory.FromUnit: ownersOf(cluster.Input.Units), inventory.FromPrevious: ownersOf(cluster.Input.Previous),
 	}
 	return all
 }
 
 // mannerOf is the one place that decides how an object is applied.
 func (all owners) mannerOf(entry *inventory.Entry) manner {
-	by, inSight := all.byPath[entry.Unit]
-	if !inSight {
-		by = all.byPath["rendered/"+entry.Unit] // the default output
-	}
+	by := all.byUnit[entry.Origin][entry.Unit]
 	how := manner{controller: cmp.Or(by.controller, all.controller), application: by.controller == "argocd", fragment: all.existing[entry.Key]}
+	if how.controller == "helm" {
+		how.replaced = true // Helm creates an object whole, and reads neither controller's switches
+		return how
+	}
 	switches := readSwitches(entry.JSON)
 	if how.controller != "argocd" {
 		how.withheld = switches.flux("reconcile") == "disabled" || switches.flux("ssa") == "ignore"

@@ -62,7 +62,7 @@ func replaced(node any, path manifest.Path, value any) any {
 		return value
 	}
 	inner := replaced(child(node, path[0]), path[1:], value)
-	if items, ok := node.([]any); ok {
+	if items, ok := node.([]any); ok && path[0].InList && path[0].Index < len(items) {
 		items = slices.Clone(items)
 		items[path[0].Index] = inner
 		return items

@@ -110,15 +110,35 @@ func (e edit) judge() (update Update, err error) {
 		return update, err
 	}
 	if len(slices.DeleteFunc(asWritten, isOwn)) > len(refused) {
-		update.Variables = variables
+		update.Variables = slices.Compact(slices.Sorted(slices.Values(variables)))
+	}
+	isPart, err := e.isPart()
+	if err != nil {
+		return update, err
 	}
 	for _, refusal := range refused[:min(len(refused), maxFaults)] {
 		path := culprit(live, next, refusal, refuse)
+		if isPart && (valueAt(before, path) == nil || valueAt(after, path) == nil) {
+			continue // somebody else may write that field
+		}
 		if !slices.ContainsFunc(update.Refusals, func(r Refusal) bool { return liesIn(path, r.Path) || liesIn(r.Path, path) }) {
-			update.Refusals = append(update.Refusals, e.word(refusal, path, after))
+			update.Refusals = append(update.Refusals, e.word(refusal, path, live, after))
 		}
 	}
 	return update, nil
+}
+
+// isPart reports whether either version is only a part of the live object.
+func (e edit) isPart() (bool, error) {
+	for object, how := range map[*manifest.Object]manner{e.before: e.beforeHow, e.after: e.afterHow} {
+		if how.fragment || how.mayMerge {
+			answer, err := e.kind.Create(e.minor, object.JSON)
+			if err != nil || slices.ContainsFunc(answer.Invalid, func(own *field.Error) bool { return own.Type == field.ErrorTypeRequired }) {
+				return true, err
+			}
+		}
+	}
+	return false, nil
 }
 
 // ownFaults returns a test for the errors that are not about the edit.
@@ -172,7 +192,7 @@ func culprit(live, next any, refusal *field.Error, refuse func(any) (field.Error
 		}
 		i := slices.IndexFunc(ways, func(step manifest.Step) bool { return isEnough(with(path, step)) })
 		if i < 0 {
-			if named, rest := resolve(next, refusal.Field); rest == "" && len(named) > len(path) {
+			if named, rest := resolve(next, refusal.Field); rest == "" && liesIn(named, path) {
 				return named
 			}
 			return path
@@ -183,17 +203,21 @@ func culprit(live, next any, refusal *field.Error, refuse func(any) (field.Error
 
 var saysFixed = lazyregexp.New(`immutable|may not change|may not be changed|cannot change|cannot be changed|updates to .* are forbidden`)
 
-func (e edit) word(refusal *field.Error, path manifest.Path, after any) Refusal {
+func (e edit) word(refusal *field.Error, path manifest.Path, live, after any) Refusal {
 	words := wording{tree: after, secrets: slices.Concat(secretValues(e.before), secretValues(e.after))}
 	if words.isSecretKey(fault{path: path}) {
 		path = path[:len(path)-1]
 	}
 	name, detail := cmp.Or(path.String(), refusal.Field), plainDetail(refusal.Detail)
+	wasEmpty := valueAt(live, path) == nil
 	switch {
 	case e.after.IsSecret() && refusal.Field == "data":
 		return Refusal{path, "the data of an immutable Secret cannot change"}
 	case e.after.Kind == "PersistentVolumeClaim" && strings.Contains(detail, "less than"):
 		return Refusal{path, "a bound claim cannot shrink"}
+	case len(path) == 1 && reflect.DeepEqual(valueAt(after, path), map[string]any{}) && wasEmpty:
+		// The server stores an empty map as none, and then tells the two apart.
+		return Refusal{path, "an empty " + name + " counts as an edit on every update, so omit it"}
 	case strings.HasPrefix(refusal.Field, "status.storedVersions"):
 		return Refusal{keys("spec", "versions"), fmt.Sprintf("version %v must stay in spec.versions while objects are stored in it", refusal.BadValue)}
 	case server.IsBuiltInGroup(e.after.Group) && saysFixed().MatchString(detail), words.isSecret(fault{path: path}), detail == "":

@@ -36,7 +36,7 @@ func readFile(t testing.TB, name string) []manifest.Object {
 
 func run(t testing.TB, in inventory.Input, objects ...manifest.Object) check.Result {
 	t.Helper()
-	in.Units = []inventory.Unit{{Name: "app", Objects: objects}}
+	in.Units = []inventory.Unit{{Name: "app", Objects: objects, Deployment: inventory.Deployment{Dirs: []string{"app", "rendered/app"}}}}
 	result, err := Checker{}.Check(t.Context(), inventory.New(in), nil)
 	if err != nil {
 		t.Fatal(err)

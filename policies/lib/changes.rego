@@ -3,15 +3,18 @@
 package ensemble.lib.changes
 
 # METADATA
-# description: The changes that edit an object, as {before, after}, even as it moves to another overlay.
+# description: The changes that edit an object, as in input.changes, even as it moves to another overlay.
 edits := array.concat([change | some change in input.changes; change.after], _moved)
 
-_moved := [{"before": before, "after": after} |
-	some before in removals
+_moved := [edit |
+	some change in input.changes
+	not change.after
+	before := change.before
 	after := input.index[before.ensemble.key]
 	after.ensemble.origin == "overlay"
 	not [after.ensemble.overlay, after.ensemble.key] in _held
 	object.remove(before, ["ensemble"]) != object.remove(after, ["ensemble"])
+	edit := {"before": before, "after": after, "refusals": change.refusals, "variables": change.variables}
 ]
 
 _held := {[item.ensemble.overlay, item.ensemble.key] | some item in input.previous}

@@ -1,180 +1,132 @@
 # METADATA
 # description: |
-#   The updates that the API server refuses. updates.data.json lists each kind's fixed fields;
-#   the rules here add the exceptions, and the transitions library the fields that are fixed only at times.
+#   The updates that the API server refuses. Its own validation has judged each change already.
+#   This adds what that cannot know: what admission decides, and what the manner of applying leaves behind.
 package ensemble.lib.updates
 
-import data.ensemble.lib.decoding
-import data.ensemble.lib.transitions
+import data.ensemble.lib.claims
+import data.ensemble.lib.classes
+import data.ensemble.lib.controllers
 import data.ensemble.lib.values
 
 # METADATA
 # description: |
-#   The refusals of a change, each as {path, cause}. One from admission, as opposed to
+#   The refusals of an edit, each as {path, cause}. One from admission, as opposed to
 #   validation, also has admission: true. No controller answers that one by recreating.
 #   Some have a help of their own, or a condition in words if the manifests cannot prove them.
-refusals(change) := {verdict | some verdict in _verdicts(change); verdict.cause}
+refusals(edit) := {refusal | some refusal in edit.refusals} | {verdict | some verdict in _beyond(edit); verdict.cause}
 
 # METADATA
-# description: The facts that are missing to judge a change.
-doubts(change) := {verdict.fact | some verdict in _verdicts(change)}
+# description: The facts that are missing to judge an edit.
+doubts(edit) := {name | some name in edit.variables} | {verdict.fact | some verdict in _beyond(edit)}
 
-_verdicts(change) := union({
-	_listed(change.before, change.after, row), _never_empty(change.before, change.after, row),
-	transitions.verdicts(change.after.kind, change.before, change.after),
-}) if {
-	row := decoding.row(change.after)
+_beyond(edit) := _verdicts(values.kind(edit.after), edit.before, edit.after)
+
+# A set of {path, cause}, and of {fact} where one is missing.
+default _verdicts(_, _, _) := set()
+
+_verdicts("/PersistentVolumeClaim", before, after) := _grown(before, after) | _first_class(before, after)
+
+_verdicts("apps/Deployment", before, after) := _left_rolling(before, after, "strategy", "Recreate")
+
+# A StatefulSet that names its type is given no rollingUpdate.
+_verdicts("apps/StatefulSet", before, after) := _left_rolling(before, after, "updateStrategy", "OnDelete") if {
+	not before.spec.updateStrategy.type
 }
 
-_listed(before, after, row) := union({_judged(before, after, paths) |
-	some dotted in row.fields
-	paths := {path |
-		some path in decoding.differences(before, after, split(dotted, "."))
-		not _accepted(after.kind, before, after, path)
+# Up to 1.35, the server stores an empty map as none, and then tells the two apart.
+_verdicts("storage.k8s.io/StorageClass", before, after) := {_on_older_minors(refusal)} if {
+	after.parameters == {}
+	object.get(before, "parameters", null) in {{}, null}
+	not _after_1_35
+	refusal := {"path": ["parameters"], "cause": "an empty parameters counts as an edit on every update, so omit it"}
+}
+
+_after_1_35 if to_number(trim_prefix(input.cluster.version, "1.")) > 35
+
+_on_older_minors(refusal) := refusal if {
+	input.cluster.version
+} else := object.union(refusal, {"condition": "on Kubernetes 1.35 or older"})
+
+# An apply removes only what it once wrote, so a rollingUpdate that the server filled in stays.
+_left_rolling(before, after, field, type) := {_by_apply(after, refusal)} if {
+	after.spec[field].type == type
+	object.get(before, ["spec", field, "type"], "RollingUpdate") == "RollingUpdate"
+	not before.spec[field].rollingUpdate
+	not controllers.sent_whole({"before": before, "after": after})
+	refusal := {
+		"path": ["spec", field, "type"],
+		"cause": sprintf("type %s clashes with the rollingUpdate that the server filled in", [type]),
+		"help": sprintf(
+			"first write spec.%s.rollingUpdate: %s and sync that; then replace it with the new type",
+			[field, _rolling_defaults[field]],
+		),
 	}
-})
-
-# One refusal for a field, at its first certain difference.
-_judged(before, after, paths) := {_fixed(min(certain))} if {
-	certain := {path | some path in paths; not _hidden(before, after, path)}
-	certain != set()
-} else := {{"fact": name} | some item in [before, after]; some path in paths; some name in _variables(item, path)}
-
-# Two texts that hold the same variables still differ by what surrounds them.
-_hidden(before, after, path) if _variables(before, path) != _variables(after, path)
-
-_hidden(before, after, path) if {
-	_variables(before, path) != []
-	_variables(after, path) != []
-	regex.split(`\$\{[^}]*\}`, object.get(before, path, "")) == regex.split(`\$\{[^}]*\}`, object.get(after, path, ""))
 }
 
-_variables(item, path) := [name | some name in values.variables(object.get(item, path, null)); not values.literal(item)]
+_rolling_defaults := {"strategy": "{maxSurge: 25%, maxUnavailable: 25%}", "updateStrategy": "{partition: 0}"}
 
-_fixed(path) := {"path": path, "cause": sprintf("%s cannot change", [values.dotted(path)])}
+# Client-side apply, Argo CD's default, clears a Deployment's by itself.
+_by_apply(item, refusal) := refusal if {
+	controllers.server_side(item)
+} else := object.union(refusal, {"condition": "unless client-side apply sends rollingUpdate: null"}) if {
+	item.kind == "StatefulSet"
+} else := {"fact": "its Application's sync options"} if {
+	input.cluster.controller == "argocd"
+} else := object.union(refusal, {"condition": "under server-side apply"})
 
-# The server stores an empty map as none, and then tells the two apart.
-_never_empty(before, after, row) := {{"path": [field], "cause": cause} |
-	some field in row.neverEmpty
-	after[field] == {}
-	not _accepted(after.kind, before, after, [field])
-	cause := sprintf("an empty %s counts as an edit on every update, so omit it", [field])
+_unless_variable(item, texts, verdicts) := facts if {
+	facts := {{"fact": name} | some name in values.variables_of(item, texts)}
+	facts != set()
+} else := verdicts
+
+_size := ["spec", "resources", "requests", "storage"]
+
+# A committed claim is taken to be bound at the size that it asked for.
+_grown(before, after) := _unless_variable(after, {old, new}, _growth(before, after)) if {
+	old := object.get(before, _size, null)
+	new := object.get(after, _size, null)
+	old != new
+} else := set()
+
+_growth(before, after) := _resize_admission(claims.of(before)[0]) if {
+	_bytes(after) > _bytes(before)
+} else := set()
+
+_bytes(claim) := number if {
+	number := ensemble.quantity(claim.spec.resources.requests.storage)
+	number != null
 }
 
-_accepted("ConfigMap", before, _, _) if not before.immutable == true
+_resize_admission(claim) := _no_growth("a claim with no class cannot grow") if {
+	claim.class == ""
+} else := set() if {
+	some name in claims.class_names("before", claim.class)
+	_class(name).allowVolumeExpansion == true
+} else := _unless_variable(class, {object.get(class, "allowVolumeExpansion", false)}, _no_growth(cause)) if {
+	name := min(claims.class_names("before", claim.class))
+	class := _class(name)
+	cause := sprintf("the claim cannot grow, as class %v does not set allowVolumeExpansion", [name])
+} else := _unless_variable(claim.object, {claim.class}, {{"fact": "context"}})
 
-_accepted("Secret", before, _, ["immutable"]) if not before.immutable == true
+_class(name) := class if {
+	class := classes.known("now")[name]
+} else := classes.known("before")[name]
 
-_accepted("ResourceQuota", before, after, _) if {
-	{scope | some scope in before.spec.scopes} == {scope | some scope in after.spec.scopes}
+_no_growth(cause) := {{"path": _size, "cause": cause, "admission": true}}
+
+# Admission filled in the default class, if there was one.
+_first_class(before, after) := _other_than_default(after, after.spec.storageClassName) if {
+	claims.of(before)[0].class == null
+} else := set()
+
+_other_than_default(claim, name) := set() if {
+	name in classes.defaults("before")
+} else := _unless_variable(claim, {name}, {{"path": ["spec", "storageClassName"], "cause": cause}}) if {
+	cause := sprintf("the claim was given the default class, %s, and keeps it", [_given])
+} else := {{"fact": "context"} | not classes.complete}
+
+_given := values.sampled(names, count(names), 3) if {
+	names := sort(classes.newest_defaults("before"))
+	names != []
 }
-
-_accepted("Job", before, _, path) if {
-	before.spec.suspend == true
-	path[1] == "template"
-	_under(array.slice(path, 2, count(path)), [
-		["metadata", "labels"], ["metadata", "annotations"], ["spec", "nodeSelector"], ["spec", "tolerations"],
-		["spec", "schedulingGates"], ["spec", "affinity", "nodeAffinity"],
-	])
-}
-
-_accepted("Job", before, _, ["spec", "template", "spec", "affinity"]) if before.spec.suspend == true
-
-_accepted("PersistentVolume", before, _, path) if {
-	some field in [["spec", "nodeAffinity"], ["spec", "csi", "controllerExpandSecretRef"]]
-	_under(path, [field])
-	object.get(before, field, null) == null
-}
-
-_accepted("PersistentVolume", before, after, path) if {
-	path[1] == "nodeAffinity"
-	data.ensemble.tables.updates.promotedLabels[object.get(before, path, null)] == object.get(after, path, null)
-}
-
-_accepted("PersistentVolume", _, after, ["spec", "volumeAttributesClassName"]) if after.spec.volumeAttributesClassName
-
-# A first class is judged apart, and a first volumeName may be that of the bound volume.
-_accepted("PersistentVolumeClaim", before, _, ["spec", "storageClassName"]) if not before.spec.storageClassName
-
-_accepted("PersistentVolumeClaim", before, _, ["spec", "volumeName"]) if {
-	object.get(before, ["spec", "volumeName"], "") == ""
-}
-
-# The server copies each of the two source fields to the other, and restores a dropped one from that copy.
-_accepted("PersistentVolumeClaim", before, after, path) if {
-	path[1] in {"dataSource", "dataSourceRef"}
-	_sources(after) - _sources(before) == set()
-	_keeps_source(before, after)
-}
-
-_accepted("Pod", _, _, ["spec", list, _, "image"]) if list in {"containers", "initContainers"}
-
-_accepted("Pod", before, after, ["spec", "activeDeadlineSeconds"]) if {
-	after.spec.activeDeadlineSeconds <= object.get(before, ["spec", "activeDeadlineSeconds"], 2147483647)
-}
-
-_accepted("Pod", before, after, path) if {
-	path[1] == "tolerations"
-	_entries(before, "tolerations") - _entries(after, "tolerations") == set()
-}
-
-_accepted("Pod", before, after, path) if {
-	path[1] == "schedulingGates"
-	_entries(after, "schedulingGates") - _entries(before, "schedulingGates") == set()
-}
-
-# A gated Pod may narrow its choice of nodes.
-_accepted("Pod", before, _, path) if {
-	before.spec.schedulingGates[0]
-	_under(path, [["spec", "nodeSelector"], ["spec", "affinity", "nodeAffinity"]])
-	object.get(before, path, null) == null
-}
-
-_accepted("Pod", before, _, ["spec", "affinity"]) if before.spec.schedulingGates[0]
-
-# A new image changes the default policy, not the one that the Pod has.
-_accepted("Pod", before, after, ["spec", list, i, "imagePullPolicy"]) if {
-	before.spec[list][i].imagePullPolicy == after.spec[list][i].imagePullPolicy
-}
-
-# The versions of this group spell one request differently.
-_accepted(_, before, after, _) if {
-	after.ensemble.group == "resource.k8s.io"
-	before.apiVersion != after.apiVersion
-}
-
-_accepted("Service", before, after, _) if "ExternalName" in _types(before, after)
-
-_accepted("Service", before, after, ["spec", field]) if {
-	field in {"loadBalancerClass", "healthCheckNodePort"}
-	_types(before, after) != {"LoadBalancer"}
-}
-
-# What the server allocated stays when it is not written.
-_accepted("Service", before, after, path) if {
-	path[1] != "loadBalancerClass"
-	null in {object.get(before, path, null), object.get(after, path, null)}
-}
-
-_accepted("Service", before, _, ["spec", "ipFamilies", _]) if transitions.address(before) == "None"
-
-_under(path, fields) if {
-	some field in fields
-	array.slice(path, 0, count(field)) == field
-}
-
-_sources(claim) := {claim.spec[field] | some field in ["dataSource", "dataSourceRef"]}
-
-_keeps_source(before, after) if {
-	some field in ["dataSource", "dataSourceRef"]
-	not _dropped(before, after, field)
-}
-
-_dropped(before, after, field) if {
-	before.spec[field]
-	not after.spec[field]
-}
-
-_entries(pod, field) := {object.remove(entry, ["tolerationSeconds"]) | some entry in pod.spec[field]; is_object(entry)}
-
-_types(before, after) := {transitions.service_type(before), transitions.service_type(after)}

@@ -55,6 +55,7 @@ func (u *updater) runFile(t *testing.T, name string, file pairFile) {
 	u.applyAll(t, u.context...)
 	defer u.deleteAll(t, u.context...)
 	u.awaitDefaultClass(t)
+	u.awaitServed(t, slices.DeleteFunc(slices.Clone(u.context), func(object manifest.Object) bool { return !inventory.IsCRD(object.ID) })...)
 
 	for _, pair := range slices.Sorted(maps.Keys(file.Pairs)) {
 		t.Run(pair, func(t *testing.T) {

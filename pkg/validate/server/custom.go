@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -129,7 +130,8 @@ func (k *custom) Update(minor int, live, next []byte) (field.ErrorList, error) {
 	}
 	ratcheting := cel.WithRatcheting(common.NewCorrelatedObject(object, old, &model.Structural{Structural: k.structure}))
 	broken, _ := k.rules.Validate(context.Background(), nil, k.structure, object, old, celconfig.RuntimeCELCostBudget, ratcheting)
-	return broken, nil
+	// The live object may have what a rule did not find, such as a status.
+	return slices.DeleteFunc(broken, func(fault *field.Error) bool { return strings.Contains(fault.Detail, "no such key") }), nil
 }
 
 // decode prunes and defaults an object, and judges its metadata.

@@ -71,7 +71,7 @@ func keepAllocated(service, old *core.Service) {
 // dropTypeDependentFields clears what only the old type could have, unless the update changes it.
 func dropTypeDependentFields(service, old *core.Service) {
 	now, was := &service.Spec, &old.Spec
-	if now.Type == core.ServiceTypeExternalName && now.ClusterIP == was.ClusterIP {
+	if now.Type == core.ServiceTypeExternalName && (now.ClusterIP == was.ClusterIP || now.ClusterIP == "") && slices.Equal(now.ClusterIPs, was.ClusterIPs) {
 		now.ClusterIP, now.ClusterIPs = "", nil
 	}
 	if !serviceutil.NeedsHealthCheck(service) && now.HealthCheckNodePort == was.HealthCheckNodePort {

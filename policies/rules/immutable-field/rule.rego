@@ -12,9 +12,9 @@ package ensemble.rules["immutable-field"]
 
 import data.ensemble.lib.changes
 import data.ensemble.lib.controllers
-import data.ensemble.lib.decoding
 import data.ensemble.lib.deletion
 import data.ensemble.lib.updates
+import data.ensemble.lib.values
 
 findings contains finding if {
 	some edit in changes.edits
@@ -43,6 +43,7 @@ _avoided(edit, refusal) if {
 
 _outcome(edit, refusal) := ["warning", "Argo CD recreates this binding, but Flux and kubectl apply will fail"] if {
 	refusal.path[0] == "roleRef"
+	edit.after.ensemble.group == "rbac.authorization.k8s.io"
 	not input.cluster.controller == "flux"
 } else := ["warning", sprintf("%s, the API server will refuse this update", [refusal.condition])] if {
 	refusal.condition
@@ -56,12 +57,21 @@ _help(edit, refusal) := "revert the size, or set allowVolumeExpansion: true on i
 } else := refusal.help if {
 	refusal.help
 } else := help if {
-	help := decoding.row(edit.after).help
+	help := _never_recreate[values.kind(edit.after)]
 } else := "revert the field; to recreate or rename this object would delete its data" if {
 	deletion.loss("before", edit.before)
 } else := sprintf("revert the field, or have it recreated over its claims with the annotation %s", [_switch]) if {
 	edit.before.spec.volumeClaimTemplates[0]
 } else := sprintf("revert the field, rename the object, or have it recreated with the annotation %s", [_switch])
+
+_never_recreate := {
+	"/PersistentVolume": "revert the field, or add a volume under a new name",
+	"/PersistentVolumeClaim": "revert the field; to change it, add a claim under a new name and copy the data",
+	"apiextensions.k8s.io/CustomResourceDefinition": concat("; ", [
+		"revert the field, or define a new resource",
+		"recreating this one would delete all of its objects",
+	]),
+}
 
 _switch := _switches[input.cluster.controller] if {
 	input.cluster.controller

@@ -39,76 +39,12 @@ _size(size) := {"resources": {"requests": {"storage": size}}}
 
 _sized(class, size) := object.union(_size(size), {"storageClassName": class})
 
-_templates(specs) := {"volumeClaimTemplates": [{"spec": spec} | some spec in specs]}
-
-test_stateful_sets[name] if {
-	size := "spec.volumeClaimTemplates.0.spec.resources.requests.storage"
-	some name, case in {
-		"default spelled out": [{}, {"podManagementPolicy": "OrderedReady", "serviceName": "", "replicas": 3}, []],
-		"non-default dropped": [{"podManagementPolicy": "Parallel"}, {}, ["spec.podManagementPolicy"]],
-		"bytes": [_templates([_size("1Gi")]), _templates([_size(1073741824)]), []],
-		"decimal unit": [_templates([_size("1Gi")]), _templates([_size("1G")]), [size]],
-		"order": [_templates([_size(1), _size(2)]), _templates([_size(2), _size(1)]), [size]],
-		"empty list": [{}, _templates([]), []],
-		"empty class": [
-			_templates([{}]), _templates([{"storageClassName": ""}]),
-			["spec.volumeClaimTemplates.0.spec.storageClassName"],
-		],
-		"label like a default": [{}, {"selector": {"matchLabels": {"volumeMode": "Filesystem"}}}, ["spec.selector"]],
-		"variable": [_templates([_size("1Gi")]), _templates([_size("${SIZE}")]), []],
-		"variable's default": [{"serviceName": "${A:=x}"}, {"serviceName": "${A:=y}"}, []],
-		"text around a variable": [{"serviceName": "a-${A}"}, {"serviceName": "b-${A}"}, ["spec.serviceName"]],
-		"mistyped": ["text", {"serviceName": "db"}, ["spec.serviceName"]],
-	}
-	_specs_agree("apps/v1", "StatefulSet", case)
-}
-
 _pod(fields) := {"template": {"spec": fields}}
 
 _container(fields) := _pod({"containers": [object.union({"image": "app:1"}, fields)]})
 
-_cpu(amount) := _container({"resources": {"limits": {"cpu": amount}}})
-
-test_jobs[name] if {
-	container := "spec.template.spec.containers.0"
-	indexed := {"completionMode": "Indexed", "completions": 2, "parallelism": 2}
-	suspended := object.union(_container({}), {"suspend": true})
-	some name, case in {
-		"pod defaults": [_pod({}), _pod({"dnsPolicy": "ClusterFirst", "securityContext": {}, "hostPID": false}), []],
-		"pull policy": [_container({}), _container({"imagePullPolicy": "IfNotPresent", "resources": {}}), []],
-		"pull policy, no tag": [
-			_container({"image": "host:5000/app"}),
-			_container({"image": "host:5000/app", "imagePullPolicy": "Always"}), [],
-		],
-		"other pull policy": [
-			_container({}), _container({"imagePullPolicy": "Always"}),
-			[concat(".", [container, "imagePullPolicy"])],
-		],
-		"cpu": [_cpu(0.5), _cpu("500m"), []],
-		"cpu rounds up": [_cpu("100u"), _cpu("1m"), []],
-		"cpu differs": [_cpu("100m"), _cpu("101m"), [concat(".", [container, "resources.limits.cpu"])]],
-		"zero period": [_container({"livenessProbe": {}}), _container({"livenessProbe": {"periodSeconds": 0}}), []],
-		"empty context": [_container({}), _container({"securityContext": {}}), [concat(".", [container, "securityContext"])]],
-		"empty argument": [_container({}), _container({"args": [""]}), [concat(".", [container, "args.0"])]],
-		"empty DNS option": [
-			_pod({"dnsConfig": {"options": [{}]}}), _pod({"dnsConfig": {"options": [{"value": ""}]}}),
-			["spec.template.spec.dnsConfig.options.0.value"],
-		],
-		"completions spelled out": [{}, {"completions": 1, "completionMode": "NonIndexed"}, []],
-		"completions dropped": [{"completions": 1}, {}, ["spec.completions"]],
-		"parallelism added": [{}, {"parallelism": 3}, []],
-		"work queue given completions": [{"parallelism": 3}, {"parallelism": 3, "completions": 1}, ["spec.completions"]],
-		"elastic": [indexed, object.union(indexed, {"completions": 3, "parallelism": 3}), []],
-		"completions alone": [indexed, object.union(indexed, {"completions": 3}), ["spec.completions"]],
-		"suspended": [suspended, object.union(_container({}), _pod({"nodeSelector": {"a": "b"}})), []],
-		"suspended image": [suspended, _container({"image": "app:2"}), [concat(".", [container, "image"])]],
-	}
-	_specs_agree("batch/v1", "Job", case)
-}
-
 test_claims[name] if {
 	size := ["spec.resources.requests.storage"]
-	source := {"kind": "PersistentVolumeClaim", "name": "seed"}
 	some name, case in {
 		"grown": [_sized("elastic", "1Gi"), _sized("elastic", "2Gi"), []],
 		"grown on a fixed class": [_sized("fixed", "1Gi"), _sized("fixed", "2Gi"), size],
@@ -120,126 +56,18 @@ test_claims[name] if {
 		"class dropped": [{"storageClassName": "fixed"}, {}, ["spec.storageClassName"]],
 		"default class named": [{}, {"storageClassName": "fixed"}, []],
 		"other class named": [{}, {"storageClassName": "elastic"}, ["spec.storageClassName"]],
-		"first volume": [{}, {"volumeName": "disk", "volumeMode": "Filesystem"}, []],
-		"volume dropped": [{"volumeName": "disk"}, {}, ["spec.volumeName"]],
-		"source mirrored": [{"dataSource": source}, {"dataSource": source, "dataSourceRef": source}, []],
-		"source dropped": [{"dataSource": source}, {}, []],
-		"source and its copy dropped": [{"dataSource": source, "dataSourceRef": source}, {}, [
-			"spec.dataSource.kind",
-			"spec.dataSourceRef.kind",
-		]],
-		"source added": [{}, {"dataSource": source}, ["spec.dataSource.kind"]],
 	}
 	_specs_agree("v1", "PersistentVolumeClaim", case)
 }
 
-test_class_annotation[name] if {
-	key := "volume.beta.kubernetes.io/storage-class"
-	some name, [after, want] in {
-		"moved to the field": [{"spec": {"storageClassName": "elastic"}}, 0],
-		"moved to another class": [{"spec": {"storageClassName": "fixed"}}, 1],
-		"changed": [_annotations({key: "fixed"}), 1],
-	}
-	count(_refused("v1", "PersistentVolumeClaim", _annotations({key: "elastic"}), after)) == want
-}
-
-_affinity(key) := {"nodeAffinity": {"required": {"nodeSelectorTerms": [{"matchExpressions": [{"key": key}]}]}}}
-
-test_volumes[name] if {
-	some name, case in {
-		"source": [{"nfs": {"path": "/a"}}, {"nfs": {"path": "/b"}}, ["spec.nfs.path"]],
-		"mutable fields": [{"nfs": {}}, {"nfs": {"readOnly": false}, "capacity": {"storage": "2Gi"}}, []],
-		"attributes class changed": [{"volumeAttributesClassName": "a"}, {"volumeAttributesClassName": "b"}, []],
-		"attributes class dropped": [{"volumeAttributesClassName": "a"}, {}, ["spec.volumeAttributesClassName"]],
-		"first affinity": [{}, _affinity("zone"), []],
-		"affinity dropped": [_affinity("zone"), {}, ["spec.nodeAffinity"]],
-		"label promoted": [_affinity("beta.kubernetes.io/os"), _affinity("kubernetes.io/os"), []],
-	}
-	_specs_agree("v1", "PersistentVolume", case)
-}
-
-test_services[name] if {
-	headless := {"clusterIP": "None"}
-	balancer := {"type": "LoadBalancer"}
-	classed := object.union(balancer, {"loadBalancerClass": "metal"})
-	some name, case in {
-		"address changed": [{"clusterIP": "10.0.0.1"}, {"clusterIP": "10.0.0.2"}, ["spec.clusterIP"]],
-		"address pinned": [{}, {"clusterIP": "10.0.0.2"}, []],
-		"None dropped": [headless, {"clusterIP": ""}, []],
-		"headless to NodePort": [headless, {"type": "NodePort"}, ["spec.type"]],
-		"ExternalName to headless": [{"type": "ExternalName"}, headless, []],
-		"class added": [balancer, classed, ["spec.loadBalancerClass"]],
-		"class with the type": [{}, classed, []],
-		"family changed": [{"ipFamilies": ["IPv4"]}, {"ipFamilies": ["IPv6"]}, ["spec.ipFamilies.0"]],
-		"family added": [{"ipFamilies": ["IPv4"]}, {"ipFamilies": ["IPv4", "IPv6"]}, []],
-	}
-	_specs_agree("v1", "Service", case)
-}
-
-test_pods[name] if {
-	some name, case in {
-		"image": [{"containers": [{"image": "a:1"}]}, {"containers": [{"image": "a:2"}], "restartPolicy": "Always"}, []],
-		"arguments": [{"containers": [{}]}, {"containers": [{"args": ["-v"]}]}, ["spec.containers.0.args.0"]],
-		"image to latest": [
-			{"containers": [{"image": "a:1", "imagePullPolicy": "Always"}]},
-			{"containers": [{"image": "a:latest", "imagePullPolicy": "Always"}]}, [],
-		],
-		"pod affinity while gated": [
-			{"schedulingGates": [{"name": "a"}]}, {"affinity": {"podAffinity": {}}},
-			["spec.affinity.podAffinity"],
-		],
-		"toleration added": [{}, {"tolerations": [{"key": "a"}]}, []],
-		"toleration dropped": [{"tolerations": [{"key": "a"}]}, {}, ["spec.tolerations.0"]],
-		"deadline shortened": [{"activeDeadlineSeconds": 9}, {"activeDeadlineSeconds": 5}, []],
-		"deadline extended": [{"activeDeadlineSeconds": 5}, {"activeDeadlineSeconds": 9}, ["spec.activeDeadlineSeconds"]],
-	}
-	_specs_agree("v1", "Pod", case)
-}
-
-_frozen(fields) := object.union(fields, {"immutable": true})
-
-test_config_maps[name] if {
-	some name, case in {
-		"frozen with new data": [{"data": {"a": "1"}}, _frozen({"data": {"a": "2"}}), []],
-		"edited": [_frozen({"data": {"a": "1"}}), _frozen({"data": {"a": "2"}}), ["data.a"]],
-		"empty value added": [_frozen({}), _frozen({"data": {"a": ""}}), ["data.a"]],
-		"thawed": [_frozen({}), {}, ["immutable"]],
-		"empty data": [_frozen({}), _frozen({"data": {}}), []],
-		"empty binaryData": [_frozen({}), _frozen({"binaryData": {}}), ["binaryData"]],
-	}
-	_agrees("v1", "ConfigMap", case)
-}
-
-test_secrets[name] if {
-	some name, case in {
-		"type spelled out": [{}, {"type": "Opaque"}, []],
-		"type": [{}, {"type": "kubernetes.io/tls"}, ["type"]],
-		"mutable": [{"stringData": {"a": "1"}}, _frozen({"stringData": {"a": "2"}}), []],
-		"edited": [_frozen({"stringData": {"a": "1"}}), _frozen({"stringData": {"a": "2"}}), ["stringData.a"]],
-		"same bytes": [_frozen({"data": {"a": "MQ=="}}), _frozen({"stringData": {"a": "1"}}), []],
-		"placeholder": [_frozen({"stringData": {"a": "1"}}), _frozen({"stringData": {"a": "${A}"}}), []],
-	}
-	_agrees("v1", "Secret", case)
-}
-
-test_other_kinds[name] if {
-	stored := {"spec": {"versions": [{"name": "v1", "storage": true}]}}
-	next := {"name": "v2", "storage": true}
-	definition := ["apiextensions.k8s.io/v1", "CustomResourceDefinition"]
-	quota := ["v1", "ResourceQuota"]
-	driver := ["storage.k8s.io/v1", "CSIDriver"]
-	some name, [[version, kind], case] in {
-		"empty parameters": [["storage.k8s.io/v1", "StorageClass"], [{}, {"parameters": {}}, ["parameters"]]],
-		"version dropped": [definition, [stored, {"spec": {"versions": [next]}}, ["spec.versions"]]],
-		"version kept": [definition, [stored, {"spec": {"versions": [{"name": "v1"}, next]}}, []]],
-		"driver defaults": [driver, [{}, {"spec": {"attachRequired": true, "volumeLifecycleModes": ["Persistent"]}}, []]],
-		"attachment": [driver, [{}, {"spec": {"attachRequired": false}}, ["spec.attachRequired"]]],
-		"priority": [["scheduling.k8s.io/v1", "PriorityClass"], [{"value": 1}, {"value": 2}, ["value"]]],
-		"scopes reordered": [quota, [{"spec": {"scopes": ["a", "b"]}}, {"spec": {"scopes": ["b", "a"]}}, []]],
-		"device request": [["resource.k8s.io/v1", "ResourceClaim"], [{}, {"spec": {"devices": "gpu"}}, ["spec.devices"]]],
-		"another group": [["serving.knative.dev/v1", "Service"], [{}, {"spec": {"clusterIP": "None"}}, []]],
-	}
-	_agrees(version, kind, case)
+test_empty_parameters[minor] if {
+	some minor, want in {"1.35": {"error"}, "1.36": set(), "": {"warning"}}
+	before := _class("fast", {"provisioner": "example.com/disk"})
+	got := rule.findings with input as ensemble.input({
+		"cluster": {"distro": "kubernetes", "version": minor},
+		"previous": [before], "objects": [object.union(before, {"parameters": {}})],
+	})
+	{finding.level | some finding in got} == want
 }
 
 test_switches[name] if {
@@ -298,7 +126,8 @@ test_undecided[name] if {
 		"size": [_size("1Gi"), _size("${SIZE}"), "${SIZE}"],
 		"field": [{"volumeMode": "Block"}, {"volumeMode": "${MODE}"}, "${MODE}"],
 	}
-	claims := [_object("v1", "PersistentVolumeClaim", {"spec": spec}) | some spec in [before, after]]
+	valid := object.union(_size("1Gi"), {"accessModes": ["ReadWriteOnce"]})
+	claims := [_object("v1", "PersistentVolumeClaim", {"spec": object.union(valid, spec)}) | some spec in [before, after]]
 	got := rule.undecided with input as _given("", claims[0], claims[1])
 	{entry.fact | some entry in got} == {fact}
 }
