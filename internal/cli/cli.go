@@ -104,6 +104,7 @@ Exit status:
 		a.initCommand(),
 		a.snapshotCommand(),
 		a.fixCommand(),
+		a.waiveCommand(),
 		a.testCommand(),
 	)
 	for _, cmd := range append(root.Commands(), root) {

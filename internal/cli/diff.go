@@ -15,8 +15,9 @@ func (a *app) diffCommand() *cobra.Command {
 		Use:   "diff [OVERLAY...]",
 		Short: "Show what this change does to each cluster",
 		Long: `Show what this change does to each cluster, object by object, against what is
-deployed. Dangerous changes come first, and Secrets are masked. The exit status
-is that of lint: a difference alone is no failure.`,
+deployed. It opens with the images and charts that change, and then dangerous
+changes come first. Secrets are masked. The exit status is that of lint: a
+difference alone is no failure.`,
 		Example: `  # Against the remote's default branch
   ensemblectl diff
 
@@ -26,6 +27,7 @@ is that of lint: a difference alone is no failure.`,
 	}
 	a.gateFlags(cmd, &opts)
 	stagedFlag(cmd, &opts)
+	full := cmd.Flags().Bool("full", false, "fold nothing, and show every cluster on its own")
 	format := formatFlag(cmd, report.DiffFormats)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -34,7 +36,9 @@ is that of lint: a difference alone is no failure.`,
 		if done(); err != nil {
 			return err
 		}
-		if err := report.WriteDiff(a.stdout, result, changes, format.value, a.style(a.stdout, opts)); err != nil {
+		style := a.style(a.stdout, opts)
+		style.FullDiff = *full
+		if err := report.WriteDiff(a.stdout, result, changes, format.value, style); err != nil {
 			return fmt.Errorf("write the diff: %w", err)
 		}
 		return verdict(result)

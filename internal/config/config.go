@@ -110,7 +110,7 @@ func (c *Config) CheckRules(known []string) error {
 		if slices.Contains(known, id) {
 			return nil
 		}
-		return Errorf(line, "unknown rule %q; %s", id, cmp.Or(Suggest(id, known), "`ensemblectl rules` lists them"))
+		return Errorf(line, "%s", UnknownRule(id, known))
 	}
 	for _, id := range slices.Sorted(maps.Keys(c.Rules)) {
 		if err := mustBeKnown(id, c.Rules[id].Line); err != nil && id != "*" {
@@ -123,6 +123,11 @@ func (c *Config) CheckRules(known []string) error {
 		}
 	}
 	return nil
+}
+
+// UnknownRule says that an ID is none of the known ones, and what to do.
+func UnknownRule(id string, known []string) string {
+	return fmt.Sprintf("unknown rule %q; %s", id, cmp.Or(Suggest(id, known), "`ensemblectl rules` lists them"))
 }
 
 // Errorf returns an error that points at a line of ensemble.yaml.

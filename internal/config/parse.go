@@ -146,9 +146,11 @@ func (d *decoder) waiver(node *yaml.Node, _ string) (w Waiver) {
 		"overlay":   func(n *yaml.Node) { w.Overlay = path.Clean(d.text(n, "overlay")) },
 		"namespace": func(n *yaml.Node) { w.Namespace = d.text(n, "namespace") },
 		"container": func(n *yaml.Node) { w.Container = d.text(n, "container") },
+		"field":     func(n *yaml.Node) { w.Field = FieldOf(d.text(n, "field")) },
+		"count":     func(n *yaml.Node) { w.Count = d.count(n, "count") },
 		"object": func(n *yaml.Node) {
 			if w.Kind, w.Name, _ = strings.Cut(d.text(n, "object"), "/"); w.Kind == "" || w.Name == "" {
-				d.fail(n, "object must be Kind/name, such as StatefulSet/db")
+				d.fail(n, "object must be Kind/name, such as StatefulSet/db or Secret/*")
 			}
 		},
 		"expires": func(n *yaml.Node) {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -10,30 +11,49 @@ import (
 const ReasonPlaceholder = "<why this is safe>"
 
 // A Subject is what a finding is about. In a waiver, an empty Cluster, Overlay,
-// Namespace or Container stands for any.
+// Namespace, Container or Field stands for any, and all but the rule, the
+// container and the field may be globs.
 type Subject struct {
 	Rule, Kind, Name                       string
 	Cluster, Overlay, Namespace, Container string
+	Field                                  string // as [FieldOf] spells it
 }
 
-// A Waiver excuses one rule's findings on one object.
+var listIndex = regexp.MustCompile(`\[\d+\]`)
+
+// FieldOf takes the indexes out of a field's path, so that a waiver survives a new item in a list.
+func FieldOf(path string) string {
+	return listIndex.ReplaceAllString(path, "[*]")
+}
+
+// A Waiver excuses one rule's findings on the objects that it names.
 type Waiver struct {
 	Subject
+	Count        int // the most findings that one object may have; 0 for any number
 	Reason       string
 	Expires      time.Time // its last day, in UTC; zero if it has none
 	Line, Column int
 }
 
-// Covers reports whether the waiver names a finding's subject.
+// Covers reports whether the waiver fits a finding's subject.
 func (w Waiver) Covers(s Subject) bool {
 	allows := func(want, got string) bool { return want == "" || want == got }
-	return w.Rule == s.Rule && w.Kind == s.Kind && w.Name == s.Name &&
-		allows(w.Namespace, s.Namespace) && allows(w.Container, s.Container) && w.Reaches(s.Cluster, s.Overlay)
+	return w.Rule == s.Rule && allows(w.Container, s.Container) && allows(w.Field, s.Field) &&
+		Matches(w.Kind, s.Kind) && (w.Name == "*" || Matches(w.Name, s.Name)) && fits(w.Namespace, s.Namespace) && w.Reaches(s.Cluster, s.Overlay)
+}
+
+// Names reports whether the waiver spells out a subject's object, as one for a change must.
+func (w Waiver) Names(s Subject) bool {
+	return w.Kind == s.Kind && w.Name == s.Name
 }
 
 // Reaches reports whether the waiver applies to an overlay on a cluster.
 func (w Waiver) Reaches(cluster, overlay string) bool {
-	return (w.Cluster == "" || w.Cluster == cluster) && (w.Overlay == "" || Matches(w.Overlay, overlay))
+	return fits(w.Cluster, cluster) && fits(w.Overlay, overlay)
+}
+
+func fits(pattern, name string) bool {
+	return pattern == "" || Matches(pattern, name)
 }
 
 // Expired reports whether the waiver's last day is over.
@@ -45,12 +65,17 @@ func (w Waiver) Expired(now time.Time) bool {
 // [Parse] takes one, since a baseline's file must stay readable.
 func (c *Config) CheckReasons() error {
 	for _, w := range c.Waivers {
-		reason := strings.ToLower(w.Reason)
-		if strings.Contains(reason, ReasonPlaceholder) || "<"+reason+">" == ReasonPlaceholder {
+		if IsPlaceholder(w.Reason) {
 			return Errorf(w.Line, "this waiver's reason is still the placeholder; replace %s with why the finding is acceptable", ReasonPlaceholder)
 		}
 	}
 	return nil
+}
+
+// IsPlaceholder reports whether a reason was pasted from a report.
+func IsPlaceholder(reason string) bool {
+	reason = strings.ToLower(reason)
+	return strings.Contains(reason, ReasonPlaceholder) || "<"+reason+">" == ReasonPlaceholder
 }
 
 // Holds reports whether the file has the same waiver. A new reason makes a new

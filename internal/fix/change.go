@@ -10,6 +10,7 @@ import (
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 
+	"github.com/ensemblectl/ensemblectl/internal/edit"
 	"github.com/ensemblectl/ensemblectl/internal/report"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
@@ -77,9 +78,9 @@ func (all changes) byOverlay() map[string][]manifest.ID {
 }
 
 // edit writes an overlay's changes into its kustomization.
-func (all changes) edit(dir string, o *overlay, ids []manifest.ID) (edit Edit, err error) {
+func (all changes) edit(dir string, o *overlay, ids []manifest.ID) (made Edit, err error) {
 	early, late := o.targets(false), o.targets(true)
-	edit = Edit{File: o.file, Before: o.saved}
+	made = Edit{File: o.file, Before: o.saved}
 	for _, id := range ids {
 		c, object := all[subject{dir, id}], o.objects[id]
 		to, patch := early[id], encode(guarded(object, c.ops))
@@ -94,10 +95,10 @@ func (all changes) edit(dir string, o *overlay, ids []manifest.ID) (edit Edit, e
 			to = late[id]
 		}
 		comment := "Repairs " + strings.Join(slices.Sorted(slices.Values(c.rules)), ", ") + "."
-		edit.entries = append(edit.entries, newEntry(c.form, comment, to, patch))
+		made.entries = append(made.entries, newEntry(c.form, comment, to, patch))
 	}
-	edit.After, err = addEntries(o.file, o.saved, edit.entries)
-	return edit, err
+	made.After, err = edit.Append(o.file, o.saved, made.entries)
+	return made, err
 }
 
 // An identity starts a merge patch.

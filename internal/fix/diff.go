@@ -39,7 +39,7 @@ func (e Edit) Diff() string {
 	// A flow list shares its lines with whatever else is on them.
 	var added strings.Builder
 	for _, entry := range e.entries {
-		added.WriteString("+" + entry.flow + "\n")
+		added.WriteString("+" + entry.Flow + "\n")
 	}
 	return header + "@@ new entries only, as their lines could hold a Secret's value @@\n" + added.String()
 }

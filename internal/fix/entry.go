@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/ensemblectl/ensemblectl/internal/edit"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -38,7 +39,7 @@ func targetOf(id manifest.ID) target {
 }
 
 // newEntry spells a patch as an item of a kustomization's patches or transformers.
-func newEntry(f form, comment string, to target, patch json.RawMessage) entry {
+func newEntry(f form, comment string, to target, patch json.RawMessage) edit.Entry {
 	type config struct {
 		APIVersion string            `json:"apiVersion,omitempty" yaml:"apiVersion,omitempty"`
 		Kind       string            `json:"kind,omitempty"       yaml:"kind,omitempty"`
@@ -49,12 +50,12 @@ func newEntry(f form, comment string, to target, patch json.RawMessage) entry {
 	block, flow := config{Target: to, Patch: blockYAML(patch)}, config{Target: to, Patch: string(patch)}
 	comment = "# " + strings.Join(strings.Fields(comment), " ") + "\n"
 	if f != latePatch {
-		return entry{"patches", comment + toYAML([]config{block}), string(encode(flow))}
+		return edit.Entry{List: "patches", Block: comment + toYAML([]config{block}), Flow: string(encode(flow))}
 	}
 	// Configurations need distinct names.
 	name := fmt.Sprintf("fix-%08x", crc32.ChecksumIEEE(encode(flow)))
 	block.APIVersion, block.Kind, block.Metadata = "builtin", "PatchTransformer", map[string]string{"name": name}
-	return entry{"transformers", comment + toYAML([]string{toYAML(block)}), string(encode(toYAML(block)))}
+	return edit.Entry{List: "transformers", Block: comment + toYAML([]string{toYAML(block)}), Flow: string(encode(toYAML(block)))}
 }
 
 // blockYAML rewrites JSON in block style, with its keys in the same order.

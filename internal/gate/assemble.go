@@ -48,12 +48,7 @@ func (c checker) assemble(ctx context.Context, compared baseline.Comparison, ver
 	for _, v := range verdicts {
 		shown = append(shown, findingsToShow(compared.Selection, v, c.rules, ledger)...)
 	}
-	for _, found := range inFiles.Findings {
-		f := finding{Finding: found.Finding, unit: cmp.Or(found.Unit, &load.Unit{Content: project.Given(nil)})}
-		f.Level = cmp.Or(c.rules.levels[f.Rule], f.Level)
-		f.Reason, f.waived = ledger.Excuse(f.subject(), false, nil)
-		shown = append(shown, f)
-	}
+	shown = append(shown, fileFindings(inFiles, c.rules, ledger)...)
 	queries := make([]locate.Query, len(shown))
 	for i, f := range shown {
 		queries[i] = locate.Query{Finding: f.Finding.Finding, Unit: f.unit, Known: f.Location}
@@ -92,7 +87,8 @@ func (c checker) assemble(ctx context.Context, compared baseline.Comparison, ver
 // findingsToShow applies levels and waivers to one cluster's findings.
 func findingsToShow(chosen selection.Selection, v verdict, rules ruleSet, ledger *waiver.Ledger) (shown []finding) {
 	current, previous := load.ByName(v.cluster.Units), load.ByName(v.cluster.Previous)
-	for _, found := range v.Findings {
+	all := make([]finding, len(v.Findings))
+	for i, found := range v.Findings {
 		f := finding{Finding: report.Finding{Finding: found, Cluster: v.cluster.Chosen.Name}, unit: current[found.Overlay], distro: v.cluster.Chosen.Distro}
 		if found.Removed {
 			f.unit = previous[found.Overlay]
@@ -102,29 +98,56 @@ func findingsToShow(chosen selection.Selection, v verdict, rules ruleSet, ledger
 			f.Overlay = plain.Origins[f.Index].File.Arg
 		}
 		f.Level = cmp.Or(rules.levels[f.Rule], f.Level)
-		f.Reason, f.waived = ledger.Excuse(f.subject(), f.Change, v.cluster.Baseline.Spent)
+		f.LandsIn = cmp.Or(f.Object.Namespace, f.unit.Namespace)
+		f.Sibling = !answersFor(chosen, current, previous, found.Overlay)
+		all[i] = f
+	}
+	for _, f := range excuse(all, ledger, v.cluster.Baseline.Spent) {
 		// A print is one application's deployment, so a sibling's error does not block it.
 		blocksCluster := f.Level == check.Error && !f.waived && !chosen.Request.OneOverlay
-		if blocksCluster || answersFor(chosen, current[found.Overlay]) {
+		if blocksCluster || !f.Sibling {
 			shown = append(shown, f)
 		}
 	}
 	return shown
 }
 
-// answersFor reports whether a run is about a unit, which is nil if the change removes it.
-func answersFor(chosen selection.Selection, unit *load.Unit) bool {
-	if unit == nil {
-		return chosen.CoversTree()
+// fileFindings applies levels and waivers to the findings on source files.
+func fileFindings(inFiles filecheck.Result, rules ruleSet, ledger *waiver.Ledger) (all []finding) {
+	for _, found := range inFiles.Findings {
+		f := finding{Finding: found.Finding, unit: cmp.Or(found.Unit, &load.Unit{Content: project.Given(nil)})}
+		f.Level, f.LandsIn = cmp.Or(rules.levels[f.Rule], f.Level), cmp.Or(f.Object.Namespace, f.unit.Namespace)
+		all = append(all, f)
 	}
-	return unit.Named
+	return excuse(all, ledger, func(config.Waiver) bool { return false })
 }
 
-func (f finding) subject() config.Subject {
-	return config.Subject{
-		Rule: f.Rule, Kind: f.Object.Kind, Name: f.Object.Name, Container: f.Container,
-		Cluster: f.Cluster, Overlay: f.Overlay, Namespace: cmp.Or(f.Object.Namespace, f.unit.Namespace),
+// excuse marks the findings that are waived.
+func excuse(all []finding, ledger *waiver.Ledger, spent func(config.Waiver) bool) []finding {
+	claims := make([]waiver.Claim, len(all))
+	for i, f := range all {
+		claims[i] = waiver.Claim{Subject: f.Subject(), Change: f.Change}
 	}
+	for i, reason := range ledger.Excuse(claims, spent) {
+		all[i].Reason, all[i].waived = reason, reason != ""
+	}
+	return all
+}
+
+// answersFor reports whether a run is about a unit of a cluster. One that the
+// change removes belongs to the nearest unit that held an owner of it.
+func answersFor(chosen selection.Selection, current, previous map[string]*load.Unit, name string) bool {
+	if unit := current[name]; unit != nil {
+		return unit.Named
+	}
+	if removed := previous[name]; removed != nil && !chosen.CoversTree() {
+		for _, owner := range removed.Owners {
+			if holder := current[owner.Unit]; holder != nil {
+				return holder.Named
+			}
+		}
+	}
+	return chosen.CoversTree()
 }
 
 // reach says how much of what a waiver could excuse the run linted.

@@ -19,7 +19,7 @@ func cover(chosen selection.Selection, verdicts []verdict, rules ruleSet) *repor
 		name := v.cluster.Chosen.Name
 		checked.Clusters = append(checked.Clusters, name)
 		result.Notes = slices.Concat(result.Notes, v.cluster.Notes, v.BaselineNotes)
-		current := load.ByName(v.cluster.Units)
+		current, previous := load.ByName(v.cluster.Units), load.ByName(v.cluster.Previous)
 		for _, object := range v.Schemaless {
 			if current[object.Overlay].Named && !schemaless[object] {
 				schemaless[object] = true
@@ -49,12 +49,12 @@ func cover(chosen selection.Selection, verdicts []verdict, rules ruleSet) *repor
 		}
 
 		for _, undecided := range slices.Concat(v.Undecided, withoutBaseline(v.cluster, rules)) {
-			if answersFor(chosen, current[undecided.Overlay]) {
+			if answersFor(chosen, current, previous, undecided.Overlay) {
 				result.Undecided = append(result.Undecided, report.Undecided{Undecided: undecided, Cluster: name})
 			}
 		}
 		for _, unseen := range v.Unseen {
-			if answersFor(chosen, current[unseen.Overlay]) {
+			if answersFor(chosen, current, previous, unseen.Overlay) {
 				result.Unseen = append(result.Unseen, report.Unseen{Unseen: unseen, Cluster: name})
 			}
 		}

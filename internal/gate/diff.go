@@ -24,10 +24,10 @@ func compare(judged judgement) (changes []report.Change, notes []string, err err
 				notes = append(notes, unit.Name+": its baseline is built from a file that Git encrypts, so only what it adds is shown")
 			}
 		}
-		all, current := inventory.New(input), load.ByName(c.Units)
+		all, current, previous := inventory.New(input), load.ByName(c.Units), load.ByName(c.Previous)
 		for _, change := range slices.Concat(all.Changes, all.Added()) {
 			unit := cmp.Or(change.After, change.Before).Unit
-			if answersFor(judged.plan.Selection, current[unit]) && (change.Before == nil || !encrypted[unit]) {
+			if answersFor(judged.plan.Selection, current, previous, unit) && (change.Before == nil || !encrypted[unit]) {
 				changes = append(changes, describe(change, report.Change{Cluster: c.Chosen.Name, Overlay: unit}))
 			}
 		}

@@ -101,6 +101,7 @@ func Diff(ctx context.Context, opts Options) ([]report.Change, *report.Report, e
 	hidden, err := secretsOf(everyContent(judged.clusters))
 	hidden.addTo(judged.report)
 	judged.report.Notes = append(judged.report.Notes, notes...)
+	judged.report.Inflated = inflatedCharts(p, judged, changes)
 	return changes, judged.report, err
 }
 

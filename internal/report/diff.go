@@ -17,18 +17,26 @@ import (
 // A diff is what a change does, ready to print: masked, and most dangerous first.
 type diff struct {
 	report   *Report
+	versions []versionLine
 	entries  []*diffEntry
-	clusters [][]*diffEntry // the same entries; the cluster most at risk is first
+	sections [][]*diffEntry // the same entries, by the clusters that they are on; those most at risk are first
 }
 
-// A diffEntry is one object that changes, or that stays and has an error.
+// A diffEntry is one object that changes, or that stays and has an error; or a
+// list of objects that need no lines.
 type diffEntry struct {
-	diffKey
-	action   Action // empty if the object stays as it is
-	findings []Finding
-	waived   []Finding
-	severity int
-	lines    []string // a unified diff, escaped, without file headers
+	object             manifest.ID // on the first of the clusters; zero in a list
+	clusters, overlays []string
+	action             Action // empty if the object stays as it is
+	findings           []Finding
+	waived             []Finding
+	severity           int
+
+	lines     []string // a unified diff, escaped, without file headers
+	fields    []string // the fields that those lines change
+	generated bool     // Kustomize has renamed it for its new content
+	folded    []string // the sorts of edit that the lines leave out
+	listed    []manifest.ID
 }
 
 type diffKey struct {
@@ -36,7 +44,12 @@ type diffKey struct {
 	object           manifest.ID
 }
 
-func newDiff(r *Report, changes []Change) (*diff, error) {
+func newEntry(at diffKey, action Action) *diffEntry {
+	return &diffEntry{object: at.object, clusters: []string{at.cluster}, overlays: []string{at.overlay}, action: action, severity: harmless}
+}
+
+// newDiff folds and joins what it can, unless the diff is to be full.
+func newDiff(r *Report, changes []Change, full bool) (*diff, error) {
 	objects := slices.Clone(r.Secrets)
 	for _, change := range changes {
 		objects = append(objects, change.Before, change.After)
@@ -44,31 +57,80 @@ func newDiff(r *Report, changes []Change) (*diff, error) {
 	secrets := secret.NewValues(objects, r.SecretTexts)
 	d := &diff{report: without(secrets, r)}
 
+	var renamed renames
+	if !full {
+		changes, renamed = pairGenerated(changes)
+	}
 	byKey := map[diffKey]*diffEntry{}
 	for _, change := range changes {
-		id := cmp.Or(change.After.ID, change.Before.ID)
-		lines, err := diffLines(change, secrets)
-		if err != nil {
-			return nil, fmt.Errorf("compare %s in %s: %w", id, change.Overlay, err)
+		entry := newEntry(diffKey{change.Cluster, change.Overlay, cmp.Or(change.After.ID, change.Before.ID)}, change.Action)
+		entry.generated = change.Action == Changed && change.Before.Name != change.After.Name
+		for _, side := range []manifest.Object{change.Before, change.After} {
+			byKey[diffKey{change.Cluster, change.Overlay, cmp.Or(side.ID, entry.object)}] = entry
 		}
-		entry := &diffEntry{diffKey: diffKey{change.Cluster, change.Overlay, id}, action: change.Action, severity: harmless, lines: lines}
-		byKey[entry.diffKey] = entry
 		d.entries = append(d.entries, entry)
 	}
 	d.attachFindings(byKey)
 
-	order := []Action{Removed, Changed, Added, ""}
-	slices.SortStableFunc(d.entries, func(a, b *diffEntry) int {
-		return cmp.Or(
-			cmp.Compare(a.severity, b.severity),
-			cmp.Compare(a.cluster, b.cluster),
-			cmp.Compare(slices.Index(order, a.action), slices.Index(order, b.action)),
-			cmp.Compare(a.overlay, b.overlay),
-			a.object.Compare(b.object),
-		)
-	})
-	d.clusters = groupBy(d.entries, func(e *diffEntry) string { return e.cluster })
+	var versions versionLedger
+	for i, change := range changes {
+		entry := d.entries[i]
+		before, after, err := maskedSides(change, secrets)
+		if err == nil {
+			versions.add(change, before, after)
+			err = entry.compare(before, after, renamed[unitKey{change.Cluster, change.Overlay}], full)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("compare %s in %s: %w", entry.object, change.Overlay, err)
+		}
+	}
+	d.versions = versions.lines(r.Inflated)
+
+	slices.SortStableFunc(d.entries, compareEntries)
+	if !full {
+		d.entries = listPlain(joinClusters(d.entries))
+		slices.SortStableFunc(d.entries, compareEntries)
+	}
+	d.sections = groupBy(d.entries, (*diffEntry).section)
 	return d, nil
+}
+
+func compareEntries(a, b *diffEntry) int {
+	return cmp.Or(
+		cmp.Compare(a.severity, b.severity),
+		cmp.Compare(len(b.clusters), len(a.clusters)),
+		slices.Compare(a.clusters, b.clusters),
+		cmp.Compare(a.rank(), b.rank()),
+		slices.Compare(a.overlays, b.overlays),
+		a.object.Compare(b.object),
+	)
+}
+
+// rank puts removals first, and last what needs no reading.
+func (e *diffEntry) rank() int {
+	order := []Action{Removed, Changed, Added, ""}
+	if e.action == Changed && len(e.listed) > 0 {
+		return len(order)
+	}
+	return slices.Index(order, e.action)
+}
+
+func (e *diffEntry) section() string {
+	return fmt.Sprintf("%q", e.clusters)
+}
+
+// compare gives the entry its lines. Any edit may be what makes a change dangerous, so none of those is folded.
+func (e *diffEntry) compare(before, after tree, renamed map[string]string, full bool) (err error) {
+	if e.action == Changed && !full {
+		edits := folder{renamed: renamed, keepAll: e.severity <= riskyChange}
+		if e.generated && !edits.keepAll {
+			at(before, "metadata")["name"] = e.object.Name
+		}
+		edits.walk(before, after, "")
+		e.fields, e.folded = edits.fields, distinct(edits.folded, strings.TrimSpace)
+	}
+	e.lines, err = diffLines(before, after)
+	return err
 }
 
 func (d *diff) attachFindings(byKey map[diffKey]*diffEntry) {
@@ -78,7 +140,7 @@ func (d *diff) attachFindings(byKey map[diffKey]*diffEntry) {
 			if f.Level != check.Error && !f.Change && !d.report.Strict {
 				continue
 			}
-			byKey[key] = &diffEntry{diffKey: key, severity: harmless}
+			byKey[key] = newEntry(key, "")
 			d.entries = append(d.entries, byKey[key])
 		}
 		entry := byKey[key]
@@ -97,9 +159,10 @@ func (d *diff) attachFindings(byKey map[diffKey]*diffEntry) {
 	}
 }
 
-func diffLines(change Change, secrets secret.Values) ([]string, error) {
-	before, after, err := maskedYAML(change, secrets)
-	if err != nil || before == after {
+func diffLines(old, current tree) ([]string, error) {
+	before, err := printYAML(old)
+	after, afterErr := printYAML(current)
+	if err := cmp.Or(err, afterErr); err != nil || before == after {
 		return nil, err
 	}
 	unified, err := udiff.ToUnified("before", "after", before, udiff.Lines(before, after), udiff.DefaultContextLines)
@@ -125,18 +188,63 @@ func (e *diffEntry) verb() string {
 	return cmp.Or(string(e.action), "unchanged")
 }
 
+// name is empty for findings that have no object; quote escapes users' text.
+func (e *diffEntry) name(quote func(string) string) string {
+	switch {
+	case len(e.listed) > 0:
+		return count(len(e.listed), "object")
+	case objectName(e.object) == "":
+		return ""
+	}
+	return quote(e.object.String())
+}
+
+func (e *diffEntry) clusterNoun() string {
+	if len(e.clusters) > 1 {
+		return "Clusters"
+	}
+	return "Cluster"
+}
+
+// remark says what the entry's lines leave out.
+func (e *diffEntry) remark() string {
+	var parts []string
+	if e.generated {
+		parts = append(parts, "renamed for its content")
+	}
+	switch folded := strings.Join(e.folded, ", "); {
+	case folded == "":
+	case len(e.lines) == 0:
+		parts = append(parts, "only "+folded)
+	default:
+		parts = append(parts, "also "+folded)
+	}
+	return strings.Join(parts, "; ")
+}
+
+// objects is how many objects the entry stands for on each of its clusters.
+func (e *diffEntry) objects() int {
+	return max(len(e.listed), 1)
+}
+
 func entryActions(entries []*diffEntry) string {
-	return cmp.Or(countActions(entries, func(e *diffEntry) Action { return e.action }), "no object changes")
+	var actions []Action
+	for _, e := range entries {
+		actions = append(actions, slices.Repeat([]Action{e.action}, e.objects())...)
+	}
+	return cmp.Or(countActions(actions, func(a Action) Action { return a }), "no object changes")
 }
 
 // summary gives "1 added, 2 changed on 2 clusters; 1 error."
 func (d *diff) summary() string {
-	changed := distinct(d.entries, func(e *diffEntry) string {
-		if e.action == "" {
-			return ""
+	changed := map[string]bool{}
+	for _, e := range d.entries {
+		for _, cluster := range e.clusters {
+			if e.action != "" {
+				changed[cluster] = true
+			}
 		}
-		return "cluster " + e.cluster
-	})
+	}
 	text := "No object changes"
 	if len(changed) > 0 {
 		text = entryActions(d.entries) + " on " + count(len(changed), "cluster")

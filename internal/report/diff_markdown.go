@@ -19,9 +19,11 @@ func markdownDiff(d *diff, style Style) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "## %s diff\n\n**%s**\n\n", style.program(), d.summary())
 
-	comment := fitComment(d)
-	for _, entries := range d.clusters {
-		if comment.clusters[entries[0].cluster] {
+	versions := markdownVersions(d.versions)
+	out.WriteString(versions)
+	comment := fitComment(d, commentBudget-len(defuse(versions)))
+	for _, entries := range d.sections {
+		if comment.clusters[entries[0].section()] {
 			out.WriteString(markdownCluster(entries))
 		}
 		for _, entry := range entries {
@@ -50,22 +52,22 @@ type comment struct {
 
 // fitComment spends the room on dangerous entries first, and within each class
 // names every object before it shows any lines.
-func fitComment(d *diff) *comment {
-	c := &comment{map[string]bool{}, map[*diffEntry]string{}, map[*diffEntry]string{}, commentBudget}
+func fitComment(d *diff, room int) *comment {
+	c := &comment{map[string]bool{}, map[*diffEntry]string{}, map[*diffEntry]string{}, room}
 	clusterHeadings := map[string]string{}
-	for _, entries := range d.clusters {
-		clusterHeadings[entries[0].cluster] = markdownCluster(entries)
+	for _, entries := range d.sections {
+		clusterHeadings[entries[0].section()] = markdownCluster(entries)
 	}
 	for _, class := range groupBy(d.entries, (*diffEntry).dangerous) {
 		for _, entry := range class {
-			heading, opening := markdownHeading(entry), clusterHeadings[entry.cluster]
-			if c.clusters[entry.cluster] {
+			heading, opening := markdownHeading(entry), clusterHeadings[entry.section()]
+			if c.clusters[entry.section()] {
 				opening = ""
 			}
 			if !c.take(opening + heading) {
 				return c
 			}
-			c.clusters[entry.cluster], c.headings[entry] = true, heading
+			c.clusters[entry.section()], c.headings[entry] = true, heading
 		}
 		for _, entry := range class {
 			if body := markdownBody(entry); c.take(body) {
@@ -91,12 +93,14 @@ func (c *comment) cut(d *diff) string {
 	for _, entry := range d.entries {
 		switch {
 		case c.headings[entry] == "":
-			objects++
+			objects += entry.objects()
 			if entry.dangerous() {
 				dangerous++
 			}
 		case c.bodies[entry] == "" && len(entry.lines) > 0:
 			bodies++
+		case c.bodies[entry] == "":
+			objects += len(entry.listed)
 		}
 	}
 	var parts []string
@@ -114,17 +118,38 @@ func (e *diffEntry) dangerous() bool {
 }
 
 func markdownCluster(entries []*diffEntry) string {
-	if entries[0].cluster == "" {
+	const maxNames = 50
+	names := entries[0].clusters
+	if len(names) == 1 && names[0] == "" {
 		return ""
 	}
-	return fmt.Sprintf("### Cluster %s: %s\n\n", code(entries[0].cluster), entryActions(entries))
+	listed := strings.Join(convert(names[:min(len(names), maxNames)], code), ", ")
+	if len(names) > maxNames {
+		listed += fmt.Sprintf(" and %d more", len(names)-maxNames)
+	}
+	return fmt.Sprintf("### %s %s: %s\n\n", entries[0].clusterNoun(), listed, entryActions(entries))
+}
+
+func markdownVersions(lines []versionLine) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	var out strings.Builder
+	for i, line := range lines {
+		if out.Len() > objectBudget {
+			out.WriteString("- and " + count(len(lines)-i, "more version") + "\n")
+			break
+		}
+		out.WriteString("- " + join(" on ", line.describe(code), clusterList(convert(line.clusters, code))) + "\n")
+	}
+	return "### Versions\n\n" + out.String() + "\n"
 }
 
 func markdownHeading(e *diffEntry) string {
 	const maxFindings = 8
 	var heading string
-	if name := objectName(e.object); name != "" {
-		heading = fmt.Sprintf("**%s** %s in %s\n", e.verb(), code(name), code(e.overlay))
+	if name := e.name(code); name != "" {
+		heading = join(": ", fmt.Sprintf("**%s** %s in %s", e.verb(), name, some(convert(e.overlays, code))), e.remark()) + "\n"
 	}
 	items := slices.Concat(
 		convert(e.findings, func(f Finding) string {
@@ -140,7 +165,26 @@ func markdownHeading(e *diffEntry) string {
 	return heading + strings.Join(items, "") + "\n"
 }
 
+// markdownList shows what goes, and tucks away what only follows from other edits.
+func markdownList(e *diffEntry) string {
+	var items strings.Builder
+	for i, id := range e.listed {
+		if items.Len() > objectBudget {
+			items.WriteString("- and " + count(len(e.listed)-i, "more object") + "\n")
+			break
+		}
+		items.WriteString("- " + code(id.String()) + "\n")
+	}
+	if e.action == Removed {
+		return items.String() + "\n"
+	}
+	return "<details><summary>Which</summary>\n\n" + items.String() + "\n</details>\n\n"
+}
+
 func markdownBody(e *diffEntry) string {
+	if len(e.listed) > 0 {
+		return markdownList(e)
+	}
 	if len(e.lines) == 0 {
 		return ""
 	}

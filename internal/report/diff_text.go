@@ -8,9 +8,16 @@ import (
 
 func textDiff(d *diff, style Style) string {
 	var out strings.Builder
-	for _, entries := range d.clusters {
-		if name := entries[0].cluster; name != "" {
-			out.WriteString(style.paint(bold, visible("Cluster "+name+": "+entryActions(entries))) + "\n\n")
+	if len(d.versions) > 0 {
+		out.WriteString(style.paint(bold, "Versions") + "\n")
+		for _, line := range d.versions {
+			out.WriteString("  " + join(" on ", line.describe(visible), visible(clusterList(line.clusters))) + "\n")
+		}
+		out.WriteString("\n")
+	}
+	for _, entries := range d.sections {
+		if names := strings.Join(entries[0].clusters, ", "); names != "" {
+			out.WriteString(style.paint(bold, visible(entries[0].clusterNoun()+" "+names+": "+entryActions(entries))) + "\n\n")
 		}
 		for _, entry := range entries {
 			out.WriteString(textEntry(entry, style) + "\n")
@@ -24,8 +31,12 @@ func textDiff(d *diff, style Style) string {
 
 func textEntry(e *diffEntry, style Style) string {
 	var out strings.Builder
-	if name := objectName(e.object); name != "" {
-		out.WriteString(style.paint(bold, visible(e.verb()+" "+join(", ", name, overlayName(e.overlay)))) + "\n")
+	if name := e.name(visible); name != "" {
+		heading := e.verb() + " " + join(", ", name, visible(some(convert(e.overlays, overlayName))))
+		out.WriteString(join(": ", style.paint(bold, heading), e.remark()) + "\n")
+	}
+	for _, id := range e.listed {
+		out.WriteString("  " + visible(id.String()) + "\n")
 	}
 	for _, f := range e.findings {
 		fmt.Fprintf(&out, "  %s: %s\n", label(f, style), visible(f.Message))

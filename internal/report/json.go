@@ -10,6 +10,7 @@ import (
 type jsonReport struct {
 	Version   int             `json:"version"`
 	Passed    bool            `json:"passed"`
+	Counts    counts          `json:"counts"`
 	Findings  []jsonFinding   `json:"findings"`
 	Waived    []jsonFinding   `json:"waived"`
 	Undecided []jsonUndecided `json:"undecided"`
@@ -99,6 +100,7 @@ func newJSONReport(r *Report) jsonReport {
 	out := jsonReport{
 		Version:  1,
 		Passed:   !r.Failed(),
+		Counts:   countFaults(r),
 		Findings: jsonFindings(r.Findings),
 		Waived:   jsonFindings(r.Waived),
 		Undecided: convert(r.Undecided, func(u Undecided) jsonUndecided {

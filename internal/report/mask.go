@@ -12,24 +12,23 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
-// maskedYAML prints both sides of a change with every Secret value hidden. A
+// A tree is a decoded object. Its numbers are of type *yaml.Node, and it is empty if there is no object.
+type tree = map[string]any
+
+// maskedSides decodes both sides of a change with every Secret value hidden. A
 // value that the other side lacks is marked old or new, so that it still differs.
-func maskedYAML(change Change, secrets secret.Values) (before, after string, err error) {
+func maskedSides(change Change, secrets secret.Values) (before, after tree, err error) {
 	old := &masker{secrets: secrets, seen: map[[2]string]bool{}, mark: "(hidden, old)"}
 	current := &masker{secrets: secrets, seen: map[[2]string]bool{}, mark: "(hidden, new)"}
 	old.other, current.other = current.seen, old.seen
 	if current.object, err = decodeSide(change.After); err != nil {
-		return "", "", err
+		return nil, nil, err
 	}
 	if old.object, err = decodeSide(change.Before); err != nil {
-		return "", "", err
+		return nil, nil, err
 	}
 	current.mask(current.object, "") // only to learn what it hides
-	if before, err = old.print(); err != nil {
-		return "", "", err
-	}
-	after, err = current.print()
-	return before, after, err
+	return old.maskMap(old.object, ""), current.maskMap(current.object, ""), nil
 }
 
 func decodeSide(object manifest.Object) (map[string]any, error) {
@@ -47,15 +46,15 @@ type masker struct {
 	mark        string
 }
 
-func (m *masker) print() (string, error) {
-	if len(m.object) == 0 {
+func printYAML(object tree) (string, error) {
+	if len(object) == 0 {
 		return "", nil
 	}
 	var out strings.Builder
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
 	encoder.CompactSeqIndent()
-	if err := encoder.Encode(m.mask(m.object, "")); err != nil {
+	if err := encoder.Encode(object); err != nil {
 		return "", err
 	}
 	err := encoder.Close()

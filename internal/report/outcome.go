@@ -17,7 +17,7 @@ import (
 func outcome(r *Report, style Style) string {
 	verdict := cmp.Or(tally(r), "No findings")
 	if len(r.Waived) > 0 {
-		verdict += fmt.Sprintf(" (%d waived)", len(r.Waived))
+		verdict += fmt.Sprintf(" (%d waived)", countFaults(r).Waived)
 	}
 	details := ""
 	switch o := r.Output; {
@@ -57,8 +57,8 @@ func outcome(r *Report, style Style) string {
 
 // countRepairable is 0 where plain files were linted, since a repair is a patch in an overlay.
 func countRepairable(r *Report) (n int) {
-	for _, f := range r.Findings {
-		if len(f.Repair) > 0 && r.Checked.Plain == 0 {
+	for _, g := range groupFindings(r.Findings) {
+		if slices.ContainsFunc(g, func(f Finding) bool { return len(f.Repair) > 0 }) && r.Checked.Plain == 0 {
 			n++
 		}
 	}

@@ -21,6 +21,8 @@ type Report struct {
 	Strict    bool   // warnings fail the run
 	GitPrefix string // the root's path in the Git work tree: empty, or ending in a slash
 
+	Inflated []ChartChange // for a diff: no object shows the versions under helmCharts
+
 	// Secrets are those of the build, the baseline and the context, changed or
 	// not. They are never printed: a copy of one of their values in another
 	// object, a message or an excerpt is hidden too.
@@ -60,6 +62,8 @@ type Finding struct {
 	Value    string            // the key of the chart's value that the field follows, if one is known
 	Reason   string            // the waiver's, if waived
 	ListIn   string            // on an unlisted file of objects, the one kustomization that it belongs in
+	LandsIn  string            // its object's namespace, or else that of its unit
+	Sibling  bool              // the run is not about its unit
 }
 
 // FileKind is the kind of a finding's object if that is a source file, whose path is then its name.
@@ -145,4 +149,11 @@ type Change struct {
 	Action  Action
 	Before  manifest.Object // zero if Added; Secret values are not yet masked
 	After   manifest.Object // zero if Removed; likewise
+}
+
+// A ChartChange is an entry of a kustomization's helmCharts that is new, or has a new version.
+type ChartChange struct {
+	Cluster, Name string
+	Before, After string
+	Added         bool
 }

@@ -21,7 +21,9 @@ func textReport(r *Report, style Style) string {
 			waiverShown = true
 		}
 	}
-	if i := slices.IndexFunc(groups, group.waivable); i >= 0 && !waiverShown && (r.Strict || groups[i][0].Level == check.Error) {
+	if hint := waiveHint(r, groups, style); hint != "" {
+		out.WriteString(hint)
+	} else if i := slices.IndexFunc(groups, group.waivable); i >= 0 && !waiverShown && (r.Strict || groups[i][0].Level == check.Error) {
 		fmt.Fprintf(&out, "To accept a finding as it is, add a waiver to %sensemble.yaml:\n%s\n", visible(style.Root), groups[i][:1].waivers())
 	}
 	for _, line := range slices.Concat(remarks(r), coverage(r)) {

@@ -86,22 +86,36 @@ func overlayName(overlay string) string {
 	return overlay
 }
 
-// tally gives "1 error, 2 warnings", and nothing for no findings.
-func tally(r *Report) string {
-	errors := 0
-	for _, finding := range r.Findings {
-		if finding.Level == check.Error {
-			errors++
+// counts holds the numbers of distinct faults: one line of a base is one, on however many clusters.
+type counts struct {
+	Errors   int `json:"errors"`
+	Warnings int `json:"warnings"`
+	Waived   int `json:"waived"`
+}
+
+func countFaults(r *Report) counts {
+	n := counts{Waived: len(groupFindings(r.Waived))}
+	for _, g := range groupFindings(r.Findings) {
+		if g[0].Level == check.Error {
+			n.Errors++
+		} else {
+			n.Warnings++
 		}
 	}
+	return n
+}
+
+// tally gives "1 error, 2 warnings", and nothing for no findings.
+func tally(r *Report) string {
+	n := countFaults(r)
 	var parts []string
-	if errors > 0 {
-		parts = append(parts, count(errors, "error"))
+	if n.Errors > 0 {
+		parts = append(parts, count(n.Errors, "error"))
 	}
-	if warnings := len(r.Findings) - errors; warnings > 0 {
-		parts = append(parts, count(warnings, "warning"))
+	if n.Warnings > 0 {
+		parts = append(parts, count(n.Warnings, "warning"))
 	}
-	if errors == 0 && r.Blocked() {
+	if n.Errors == 0 && r.Blocked() {
 		return parts[0] + " (failing under --strict)"
 	}
 	return strings.Join(parts, ", ")

@@ -22,6 +22,8 @@ type Style struct {
 	Program string // "ensemblectl" or "flux ensemble"
 	Version string
 
+	FullDiff bool // a diff shows every line on every cluster
+
 	// Root is the root as seen from the user's working directory: empty, or
 	// ending in a slash. Text puts it before each path that is opened or pasted.
 	Root string
@@ -55,7 +57,7 @@ func WriteDiff(w io.Writer, r *Report, changes []Change, format string, style St
 	if !slices.Contains(DiffFormats, format) {
 		return unknownFormat(format, DiffFormats)
 	}
-	d, err := newDiff(r, changes)
+	d, err := newDiff(r, changes, style.FullDiff)
 	if err != nil {
 		return err
 	}

@@ -1,10 +1,10 @@
-// Package waiver matches findings with the waivers of ensemble.yaml, and
-// reports the waivers that have expired or excuse nothing.
+// Package waiver matches findings with the waivers of ensemble.yaml, reports
+// the waivers that have expired or excuse nothing, and proposes new ones.
 package waiver
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
@@ -16,6 +16,7 @@ import (
 // A Ledger records what became of each waiver in one run.
 type Ledger struct {
 	entries []*entry
+	index   index
 	// A running deployment must never be stopped by the date alone.
 	deploying bool
 }
@@ -31,32 +32,65 @@ type outcome int
 
 const (
 	matchedNothing    outcome = iota
+	patternForChange          // it fits a change's object, but does not name it
+	tooMany                   // an object has more findings than its count
 	alreadyInBaseline         // it names a change, but has excused one before
 	excused
 )
 
 // NewLedger starts a run's ledger. While deploying, an expired waiver still excuses.
 func NewLedger(waivers []config.Waiver, now time.Time, deploying bool) *Ledger {
-	ledger := &Ledger{deploying: deploying}
+	ledger := &Ledger{index: newIndex(waivers), deploying: deploying}
 	for _, w := range waivers {
 		ledger.entries = append(ledger.entries, &entry{Waiver: w, expired: w.Expired(now)})
 	}
 	return ledger
 }
 
-// Excuse returns the reason of the first waiver that covers a finding. One for
-// which spent is true excuses no further change.
-func (l *Ledger) Excuse(subject config.Subject, isChange bool, spent func(config.Waiver) bool) (reason string, waived bool) {
-	for _, w := range slices.Backward(l.entries) {
-		switch {
-		case !w.Covers(subject), w.expired && !l.deploying:
-		case isChange && spent(w.Waiver):
-			w.outcome = max(w.outcome, alreadyInBaseline)
-		default:
-			w.outcome, reason, waived = excused, w.Reason, true
+// A Claim is a finding that a waiver might excuse.
+type Claim struct {
+	config.Subject
+	Change bool // it was found by comparing with the baseline
+}
+
+// Excuse gives each finding the reason of the first waiver that covers it, or none. It takes
+// all findings of an object at once. A waiver for which spent is true excuses no further change.
+func (l *Ledger) Excuse(claims []Claim, spent func(config.Waiver) bool) (reasons []string) {
+	type use struct {
+		waiver int
+		object config.Subject
+	}
+	covering, counts := make([][]int, len(claims)), map[use]int{}
+	for i, claim := range claims {
+		covering[i] = l.index.covering(claim.Subject)
+		for _, place := range covering[i] {
+			counts[use{place, objectOf(claim.Subject)}]++
 		}
 	}
-	return reason, waived
+	reasons = make([]string, len(claims))
+	for i, claim := range claims {
+		for _, place := range covering[i] {
+			switch w := l.entries[place]; {
+			case w.expired && !l.deploying:
+			case claim.Change && !w.Names(claim.Subject):
+				w.outcome = max(w.outcome, patternForChange)
+			case claim.Change && spent(w.Waiver):
+				w.outcome = max(w.outcome, alreadyInBaseline)
+			// Nothing tells the new finding from the old, so all of them stand.
+			case w.Count > 0 && counts[use{place, objectOf(claim.Subject)}] > w.Count:
+				w.outcome = max(w.outcome, tooMany)
+			default:
+				w.outcome, reasons[i] = excused, cmp.Or(reasons[i], w.Reason)
+			}
+		}
+	}
+	return reasons
+}
+
+// objectOf leaves of a subject its rule and its object, in its place.
+func objectOf(s config.Subject) config.Subject {
+	s.Container, s.Field = "", ""
+	return s
 }
 
 // A Reach says how much of what a waiver could excuse was linted.
@@ -88,6 +122,12 @@ func (l *Ledger) Review(isOff func(rule string) bool, reach func(config.Waiver) 
 		case w.outcome == alreadyInBaseline:
 			findings = append(findings, w.finding(report.UnusedWaiver, check.Warning, name+" is in the baseline, so it has excused its one change",
 				"to excuse this change too, give the waiver a new reason"))
+		case w.outcome == tooMany:
+			findings = append(findings, w.finding(report.UnusedWaiver, check.Warning, fmt.Sprintf("%s has `count: %d`, and there are more findings now", name, w.Count),
+				"repair the new ones, or raise its count; remove it if another waiver has taken its place"))
+		case w.outcome == patternForChange:
+			findings = append(findings, w.finding(report.UnusedWaiver, check.Warning, name+" is a pattern, so it excuses no change",
+				"name each object in a waiver of its own"))
 		case reach(w.Waiver) == All:
 			findings = append(findings, w.finding(report.UnusedWaiver, check.Warning, name+" excuses nothing", "remove it, or correct what it names"))
 		}

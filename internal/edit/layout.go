@@ -1,4 +1,4 @@
-package fix
+package edit
 
 import (
 	"cmp"
@@ -20,7 +20,7 @@ var (
 	emptyValue  = regexp.MustCompile(`^(\[[ \t]*\]|null|Null|NULL|~)`)
 )
 
-// A layout is where one list of a kustomization lies in its text.
+// A layout is where one list of a file lies in its text.
 type layout struct {
 	text   string
 	starts []int // the offset of each line, and then of the text's end
@@ -38,7 +38,7 @@ func newLayout(file, text, list string) (*layout, error) {
 		return nil, err
 	}
 	if len(documents) != 1 || documents[0].Kind != yaml.MappingNode || len(documents[0].Content) == 0 {
-		return nil, errLayout
+		return nil, ErrLayout
 	}
 	l := &layout{text: text, starts: []int{0}, eol: cmp.Or(lineEnd.FindString(text), "\n"), top: documents[0], list: list}
 	for _, found := range lineBreak.FindAllStringIndex(text, -1) {
@@ -55,7 +55,7 @@ func newLayout(file, text, list string) (*layout, error) {
 	}
 	// A list that a merge key brings in would be hidden by a new one.
 	if l.key == nil && slices.ContainsFunc(manifest.Fields(l.top), func(f manifest.Field) bool { return strings.EqualFold(f.Key.Value, list) }) {
-		return nil, errLayout
+		return nil, ErrLayout
 	}
 	return l, nil
 }
@@ -81,21 +81,21 @@ func (l *layout) isFlow() bool {
 }
 
 // candidates yields texts that may hold the entries in the right place, the neatest first.
-func (l *layout) candidates(entries []entry) iter.Seq[string] {
+func (l *layout) candidates(entries []Entry) iter.Seq[string] {
 	if l.isFlow() {
 		return l.flowCandidates(entries)
 	}
 	return l.blockCandidates(entries)
 }
 
-func (l *layout) blockCandidates(entries []entry) iter.Seq[string] {
+func (l *layout) blockCandidates(entries []Entry) iter.Seq[string] {
 	margin := l.dashIndent()
 	var added strings.Builder
 	if l.key == nil {
 		added.WriteString(l.indent(l.top.Content[0].Line) + l.list + ":" + l.eol)
 	}
 	for _, e := range entries {
-		for line := range strings.Lines(e.block) {
+		for line := range strings.Lines(e.Block) {
 			added.WriteString(margin + strings.TrimSuffix(line, "\n") + l.eol)
 		}
 	}
@@ -166,7 +166,7 @@ func (l *layout) dashIndent() string {
 	return l.indent(l.top.Content[0].Line) + "  "
 }
 
-func (l *layout) flowCandidates(entries []entry) iter.Seq[string] {
+func (l *layout) flowCandidates(entries []Entry) iter.Seq[string] {
 	// The entries go into the list's brackets, or with their key into the file's braces.
 	holder, closer := l.value, "]"
 	if l.key == nil {
@@ -178,7 +178,7 @@ func (l *layout) flowCandidates(entries []entry) iter.Seq[string] {
 	}
 	items := make([]string, len(entries))
 	for i, e := range entries {
-		items[i] = e.flow
+		items[i] = e.Flow
 	}
 	added := strings.Join(items, ","+gap)
 	if l.key == nil {

@@ -1,4 +1,4 @@
-package fix
+package edit
 
 import (
 	"os"
@@ -15,21 +15,21 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func twoEdits(t *testing.T) *Result {
+func twoChanges(t *testing.T) (root string, changes []Change) {
 	t.Helper()
-	result := &Result{root: t.TempDir()}
+	root = t.TempDir()
 	for _, file := range []string{"a.yaml", "b.yaml"} {
-		must(t, os.WriteFile(filepath.Join(result.root, file), []byte("old"), 0o600))
-		result.Edits = append(result.Edits, Edit{File: file, Before: []byte("old"), After: []byte("new")})
+		must(t, os.WriteFile(filepath.Join(root, file), []byte("old"), 0o600))
+		changes = append(changes, Change{File: file, Before: []byte("old"), After: []byte("new")})
 	}
-	return result
+	return root, changes
 }
 
-func TestWriteKeepsTheMode(t *testing.T) {
-	result := twoEdits(t)
-	file := filepath.Join(result.root, "a.yaml")
+func TestSaveKeepsTheMode(t *testing.T) {
+	root, changes := twoChanges(t)
+	file := filepath.Join(root, "a.yaml")
 	must(t, os.Chmod(file, 0o660))
-	must(t, result.Write())
+	must(t, Save(root, changes))
 	content, err := os.ReadFile(file)
 	must(t, err)
 	info, err := os.Stat(file)
@@ -52,14 +52,14 @@ func TestOneFileThatCannotBeWrittenStopsAll(t *testing.T) {
 			if name == "read-only" && os.Getuid() == 0 {
 				t.Skip("root may write any file")
 			}
-			result := twoEdits(t)
-			must(t, spoil(filepath.Join(result.root, "b.yaml")))
-			if err := result.Write(); err == nil || !strings.HasPrefix(err.Error(), "b.yaml: ") {
+			root, changes := twoChanges(t)
+			must(t, spoil(filepath.Join(root, "b.yaml")))
+			if err := Save(root, changes); err == nil || !strings.HasPrefix(err.Error(), "b.yaml: ") {
 				t.Errorf("got %v", err)
 			}
-			files, _ := os.ReadDir(result.root)
+			files, _ := os.ReadDir(root)
 			for _, file := range files {
-				if content, _ := os.ReadFile(filepath.Join(result.root, file.Name())); string(content) == "new" {
+				if content, _ := os.ReadFile(filepath.Join(root, file.Name())); string(content) == "new" {
 					t.Errorf("%s was written", file.Name())
 				}
 			}

@@ -1,8 +1,12 @@
-package fix
+// Package edit changes YAML files that people maintain. What it does not add
+// stays as it was saved: comments, layout, line ends and encoding.
+package edit
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,36 +17,49 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
-var errLayout = errors.New("its layout leaves no safe place for a patch; write its lists without anchors or aliases")
+// ErrLayout says that no way to add to a list reads back as intended.
+var ErrLayout = errors.New("its layout leaves no safe place for a new entry; write its lists without anchors or aliases")
 
-// An entry is an item for one of a kustomization's lists, spelt for each style of list.
-type entry struct {
-	list  string // the list's key
-	block string // whole lines, from the dash's column
-	flow  string // JSON, on one line
+// An Entry is an item for a list, spelt for each style of list.
+type Entry struct {
+	List  string // the list's key, at the top of the file
+	Block string // whole lines, from the dash's column
+	Flow  string // JSON, on one line
 }
 
-// addEntries appends to a kustomization's lists. All else stays as it was
-// saved: comments, layout, line ends and encoding.
-func addEntries(file string, saved []byte, entries []entry) ([]byte, error) {
+// Append adds entries to a file's lists, and starts those that it lacks.
+func Append(file string, saved []byte, entries []Entry) ([]byte, error) {
 	codec := codecOf(saved)
 	decoded, err := codec.NewDecoder().Bytes(saved)
 	if err != nil {
 		return nil, err
 	}
 	text, hasMark := strings.CutPrefix(string(decoded), "\ufeff")
-	for _, list := range []string{"patches", "transformers"} {
-		own := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.list != list })
-		if len(own) > 0 {
-			if text, err = extend(file, text, list, own); err != nil {
-				return nil, err
-			}
+	byList := map[string][]Entry{}
+	for _, e := range entries {
+		byList[e.List] = append(byList[e.List], e)
+	}
+	for _, list := range slices.Sorted(maps.Keys(byList)) {
+		if text, err = extend(file, withTopMap(text, list), list, byList[list]); err != nil {
+			return nil, err
 		}
 	}
 	if hasMark {
 		text = "\ufeff" + text
 	}
 	return codec.NewEncoder().Bytes([]byte(text))
+}
+
+// withTopMap gives a key to a file that holds only comments.
+func withTopMap(text, key string) string {
+	if documents, err := manifest.Documents("", []byte(text)); err != nil || len(documents) > 0 {
+		return text
+	}
+	eol := cmp.Or(lineEnd.FindString(text), "\n")
+	if text != "" && !strings.HasSuffix(text, eol) {
+		text += eol
+	}
+	return text + key + ":" + eol
 }
 
 // codecOf returns a file's encoding, which treats the byte order mark as text.
@@ -58,8 +75,8 @@ func codecOf(saved []byte) encoding.Encoding {
 
 // extend appends entries to one list. The parser tells where nodes start but
 // not where they end, so it tries each likely place, and keeps the first that
-// reads back as the old kustomization plus the entries.
-func extend(file, text, list string, entries []entry) (string, error) {
+// reads back as the old file plus the entries.
+func extend(file, text, list string, entries []Entry) (string, error) {
 	l, err := newLayout(file, text, list)
 	if err != nil {
 		return "", err
@@ -80,7 +97,7 @@ func extend(file, text, list string, entries []entry) (string, error) {
 			}
 		}
 	}
-	return "", errLayout
+	return "", ErrLayout
 }
 
 // trimStrings drops the last line break of each string in JSON. A block scalar
@@ -89,16 +106,16 @@ func trimStrings(data []byte) []byte {
 	return bytes.ReplaceAll(data, []byte(`\n"`), []byte(`"`))
 }
 
-// withEntries returns, as JSON, what the edited kustomization must hold.
-func withEntries(l *layout, entries []entry) ([]byte, error) {
+// withEntries returns, as JSON, what the edited file must hold.
+func withEntries(l *layout, entries []Entry) ([]byte, error) {
 	items := &yaml.Node{Kind: yaml.SequenceNode}
 	if l.value != nil {
 		items.Content = slices.Clone(l.value.Content)
 	}
 	for _, e := range entries {
-		spelling := e.block
+		spelling := e.Block
 		if l.isFlow() {
-			spelling = "[" + e.flow + "]"
+			spelling = "[" + e.Flow + "]"
 		}
 		parsed, err := manifest.Documents("", []byte(spelling))
 		if err != nil {

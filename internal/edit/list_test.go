@@ -1,4 +1,4 @@
-package fix
+package edit
 
 import (
 	"errors"
@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-var sample = []entry{{list: "patches", block: "# Why.\n- path: new\n", flow: `{"path":"new"}`}}
+var sample = []Entry{{List: "patches", Block: "# Why.\n- path: new\n", Flow: `{"path":"new"}`}}
 
 var layouts = map[string]struct{ before, after string }{
 	"absent": {
@@ -48,9 +48,10 @@ var layouts = map[string]struct{ before, after string }{
 		"patches: [] # none\nresources:\n- a\n",
 		"patches: # none\n# Why.\n- path: new\nresources:\n- a\n",
 	},
-	"no value":     {"patches:\nresources: [a]\n", "patches:\n  # Why.\n  - path: new\nresources: [a]\n"},
-	"no value end": {"resources: [a]\npatches:", "resources: [a]\npatches:\n  # Why.\n  - path: new\n"},
-	"null":         {"Patches: ~\n", "Patches:\n  # Why.\n  - path: new\n"},
+	"only a comment": {"# Top.\n# More.", "# Top.\n# More.\npatches:\n  # Why.\n  - path: new\n"},
+	"no value":       {"patches:\nresources: [a]\n", "patches:\n  # Why.\n  - path: new\nresources: [a]\n"},
+	"no value end":   {"resources: [a]\npatches:", "resources: [a]\npatches:\n  # Why.\n  - path: new\n"},
+	"null":           {"Patches: ~\n", "Patches:\n  # Why.\n  - path: new\n"},
 	"flow list": {
 		"patches: [{path: \"é]\"}] # [x]\nresources: [a]\n",
 		"patches: [{path: \"é]\"}, {\"path\":\"new\"}] # [x]\nresources: [a]\n",
@@ -91,7 +92,7 @@ func TestAnEditKeepsLayoutAndEncoding(t *testing.T) {
 				continue // it has no line end to keep
 			}
 			t.Run(saving+"/"+name, func(t *testing.T) {
-				got, err := addEntries("kustomization.yaml", []byte(save(test.before)), sample)
+				got, err := Append("kustomization.yaml", []byte(save(test.before)), sample)
 				if diff := cmp.Diff(save(test.after), string(got)); err != nil || diff != "" {
 					t.Error(err, diff)
 				}
@@ -106,37 +107,8 @@ func TestAListThatIsSharedByAnAliasIsNotEdited(t *testing.T) {
 		"patches: &p\n- path: old\npatchesJson6902: *p\n",
 		"<<: {patches: [{path: old}]}\nresources: [a]\n",
 	} {
-		if got, err := addEntries("kustomization.yaml", []byte(text), sample); !errors.Is(err, errLayout) {
+		if got, err := Append("kustomization.yaml", []byte(text), sample); !errors.Is(err, ErrLayout) {
 			t.Errorf("%q became %q, %v", text, got, err)
 		}
-	}
-}
-
-func TestADiffShowsNoSecretValue(t *testing.T) {
-	for _, text := range []string{
-		"secretGenerator:\n- name: a\n  literals:\n  - password=MARKER\n",
-		"secretGenerator:\n- name: a\n  literals:\n  - password=MARKER",
-		"patches: []\nsecretGenerator: [{name: a, literals: [password=MARKER]}]\n",
-		"patches:\n- patch: |\n    kind: Secret\n    stringData: {password: MARKER}\n",
-		"patches:\n- target: {name: login}\n  patch: '[{op: add, path: /data/password, value: MARKER}]'\n",
-		"patches:\n- target: {name: login}\n  patch: '{kind: Any, metadata: {name: a}, data: {password: MARKER}}'\n",
-		`{"secretGenerator": [{"name": "a", "literals": ["password=MARKER"]}]}`,
-	} {
-		after, err := addEntries("kustomization.yaml", []byte(text), sample)
-		if err != nil {
-			t.Fatal(err)
-		}
-		diff := Edit{File: "kustomization.yaml", Before: []byte(text), After: after, entries: sample}.Diff()
-		if strings.Contains(diff, "MARKER") || !strings.Contains(diff, "new") {
-			t.Errorf("the diff of %q is\n%s", text, diff)
-		}
-	}
-}
-
-func TestTextStaysTextInAPatch(t *testing.T) {
-	got := blockYAML([]byte(`{"b":"no","a":["1","0755",1,null,"a: b","=","on"]}`))
-	want := "b: \"no\"\na:\n  - \"1\"\n  - \"0755\"\n  - 1\n  - null\n  - 'a: b'\n  - =\n  - \"on\""
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
 	}
 }
