@@ -1,8 +1,8 @@
 // Package adopt writes the first ensemble.yaml of an existing repository.
 //
-// It finds the overlays that nothing else uses, builds them, and groups them
-// into clusters where the layout shows which run together. It never overwrites
-// a file, guesses a distro, or allows a build to fetch or to run Helm unasked.
+// It follows the Flux and Argo CD objects that nothing else deploys. Where those
+// do not say, it groups the overlays that nothing else uses by their layout. It never
+// overwrites a file, guesses a distro, or allows a build to fetch or to run Helm unasked.
 package adopt
 
 import (
@@ -18,7 +18,6 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/facts"
 	"github.com/ensemblectl/ensemblectl/internal/gitfs"
 	"github.com/ensemblectl/ensemblectl/internal/project"
-	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
@@ -46,6 +45,11 @@ type Result struct {
 	Clusters []Cluster
 	Omitted  []Omission
 	Notes    []string
+
+	Repository     []string       // the URLs by which controllers know it
+	Lacking        render.Options // what the controllers' units need beyond Allow
+	LackingOmitted []string       // the prefixes that the omitted overlays need
+	Blocked        bool           // an entry point needs what is lacking
 }
 
 // A Cluster is one cluster of the new file.
@@ -54,6 +58,8 @@ type Cluster struct {
 
 	Members []string // the overlays that those entries name
 	Alone   bool     // made for one overlay, whose cluster the layout does not show
+
+	Renderable []string // globs of the overlays that its controller deploys
 }
 
 // Init writes ensemble.yaml at the top of the Git work tree, or else in the
@@ -113,48 +119,6 @@ func refuseExisting(dir, root string) error {
 
 func alreadyExists(name string) error {
 	return fmt.Errorf("%s: already exists, and init never overwrites; edit it, or move it away to start again", name)
-}
-
-func (r *Result) plan(ctx context.Context, p *project.Project, files fs.FS, opts Options) error {
-	s, err := newSurvey(ctx, p, files)
-	if err != nil {
-		return err
-	}
-
-	roots, others := s.roots()
-	groups := s.group(s.buildAll(ctx, roots))
-	if err := errors.Join(ctx.Err(), s.err); err != nil {
-		return err
-	}
-	r.Omitted = s.omissions(groups, others)
-	switch {
-	case len(s.kustomizations) == 0:
-		return errors.New("found no overlay to declare; plain manifests need no " + config.File + ": run `ensemblectl lint --distro NAME PATH`")
-	case len(groups) == 0:
-		return errors.New("found no overlay that builds, so nothing was written; see why above")
-	}
-
-	nameUniquely(groups)
-	described, err := assignDistros(groups, opts)
-	if err != nil {
-		return err
-	}
-	for _, g := range groups {
-		if g.distro == "" {
-			r.omitForDistro(g, groups)
-			continue
-		}
-		cluster := Cluster{Members: g.members, Alone: g.alone}
-		cluster.Name, cluster.Distro, cluster.Controller = g.cluster, g.distro, g.controller
-		if slices.Contains(described, g) {
-			describe(opts.Dump, &cluster.Cluster)
-		}
-		r.Clusters = append(r.Clusters, cluster)
-	}
-	s.list(r.Clusters, groups)
-	r.Output, err = s.chooseOutput(r.Clusters)
-	r.Notes = r.notes(source.FS{Store: s.store}, opts.Dump)
-	return err
 }
 
 // write creates the files, or none of them.

@@ -15,19 +15,14 @@ import (
 )
 
 // list gives each cluster the shortest entries that name exactly its overlays.
-func (s *survey) list(clusters []Cluster, groups []*group) {
+func (s *survey) list(clusters []Cluster) {
 	outputs := outputFolders(clusters)
 	for i := range clusters {
 		c := &clusters[i]
-		g := groups[slices.IndexFunc(groups, func(g *group) bool { return g.cluster == c.Name })]
 		var plain []string
 		for _, dir := range c.Members {
-			// A namespace is declared only where an object lacks one.
 			entry := config.Overlay{Pattern: config.Pattern{Path: dir}, Output: outputs[dir]}
-			if s.built[dir].lacksNamespace() {
-				entry.Namespace = g.claimed[dir]
-			}
-			if entry.Output == "" && entry.Namespace == "" {
+			if entry.Output == "" {
 				plain = append(plain, dir)
 			} else {
 				c.Overlays = append(c.Overlays, entry)
@@ -40,13 +35,13 @@ func (s *survey) list(clusters []Cluster, groups []*group) {
 	}
 }
 
-func (b build) lacksNamespace() bool {
-	for _, id := range b.ids {
-		if id.Namespace == "" && id.Kind != "Namespace" {
-			return true
-		}
-	}
-	return false
+// renderable returns those of the deployed directories that could be declared as overlays.
+func (s *survey) renderable(deployed []string) []string {
+	dirs := slices.DeleteFunc(slices.Sorted(slices.Values(deployed)), func(dir string) bool {
+		_, failed := s.built.failed[dir]
+		return failed || !s.isKustomization(dir)
+	})
+	return slices.Compact(dirs)
 }
 
 // outputFolders moves each overlay whose output would hold another's, or would
@@ -103,7 +98,7 @@ func (s *survey) globs(dirs []string) (patterns []string) {
 			}
 		}
 	}
-	return append(patterns, dirs...)
+	return slices.Sorted(slices.Values(append(patterns, dirs...)))
 }
 
 // commonGlob puts a star wherever paths of one depth differ.

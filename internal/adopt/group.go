@@ -12,12 +12,17 @@ import (
 type group struct {
 	label
 
-	members    []string          // overlays
-	dirs       []string          // the directories that stand for this cluster
-	alone      bool              // made for one overlay, whose cluster the layout does not show
-	claimed    map[string]string // what its Flux or Argo CD objects deploy, and into which namespace
-	controller string
+	members []string // overlays
+	alone   bool     // made for one overlay, whose cluster the layout does not show
+
+	controller   string
+	bootstrap    []string
+	destinations []string // empty if its name is the only one
+	deployed     []string // the directories that its controller deploys
 }
+
+// onlyCluster is the name of a cluster where nothing names one.
+const onlyCluster = "main"
 
 // group sorts the overlays into clusters. Two mistakes give false findings: to
 // put alternatives together, and to part an overlay from its grants.
@@ -37,7 +42,7 @@ func (s *survey) group(roots []string) []*group {
 	var platform, plain []string
 	for _, dir := range loose {
 		switch {
-		case rivals[dir] || isExample(dir):
+		case rivals[dir] || isExample(dir) || isPlatform(dir) && path.Base(path.Dir(dir)) == "overlays" && len(groups) > 0:
 			groups = append(groups, standAlone(dir))
 		case isPlatform(dir):
 			platform = append(platform, dir)
@@ -47,7 +52,7 @@ func (s *survey) group(roots []string) []*group {
 	}
 	if len(plain)+len(platform) > 0 && !slices.ContainsFunc(groups, func(g *group) bool { return !g.isExample() }) {
 		// Nothing comes in variants, so there is one cluster to deploy to.
-		groups = append(groups, &group{label: label{cluster: "main"}, members: plain})
+		groups = append(groups, &group{label: label{cluster: onlyCluster}, members: plain})
 	} else {
 		for _, dir := range plain {
 			groups = append(groups, standAlone(dir))
@@ -72,19 +77,8 @@ func (s *survey) groupByName(roots []string) (groups []*group, loose []string) {
 		}
 		return named[l.cluster]
 	}
-	for _, dir := range slices.Sorted(maps.Keys(clusterDirs)) {
-		g := at(clusterDirs[dir])
-		g.dirs = append(g.dirs, dir)
-	}
 	for _, dir := range roots {
-		l := labelByName(dir, variants)
-		for above := dir; above != "."; above = path.Dir(above) {
-			if outer, ok := clusterDirs[above]; ok {
-				l = outer
-				break
-			}
-		}
-		if l.cluster == "" {
+		if l := labelByPath(dir, clusterDirs, variants); l.cluster == "" {
 			loose = append(loose, dir)
 		} else {
 			g := at(l)
@@ -122,7 +116,7 @@ func (s *survey) rivals(dirs []string) map[string]bool {
 	sizes := map[string]int{}
 	shared := map[[2]string]int{}
 	for _, dir := range dirs {
-		for _, id := range s.built[dir].ids {
+		for _, id := range s.built.ok[dir].ids {
 			if id.Kind == "Namespace" { // every app in a namespace may declare it
 				continue
 			}
@@ -142,35 +136,17 @@ func (s *survey) rivals(dirs []string) map[string]bool {
 	return rivals
 }
 
-// complete adds what each cluster's controller deploys, and the platform's
-// overlays to the clusters that do not say.
+// complete adds the platform's overlays to every cluster that has no alternative to them.
 func (s *survey) complete(groups []*group, platform []string) []*group {
 	placed := map[string]bool{}
 	for _, g := range groups {
-		s.follow(g)
-		for dir := range g.claimed {
-			placed[dir] = true
-		}
-	}
-	groups = dropClaimed(groups)
-	for _, g := range groups {
-		own := g.members
+		own := slices.Clip(g.members)
 		for _, dir := range platform {
-			hasOwn := len(g.claimed) > 0 && placed[dir]
-			if hasOwn || g.isExample() || len(own)+len(g.claimed) == 0 && g.dirs != nil || s.rivals(append(slices.Clip(own), dir))[dir] {
-				continue
+			if !g.isExample() && !s.rivals(append(own, dir))[dir] {
+				g.members, placed[dir] = append(g.members, dir), true
 			}
-			g.members = append(g.members, dir)
 		}
-		s.follow(g)
-	}
-	for _, g := range groups {
-		g.members = slices.AppendSeq(g.members, maps.Keys(g.claimed))
 		slices.Sort(g.members)
-		g.members = slices.Compact(g.members)
-		for _, dir := range g.members {
-			placed[dir] = true
-		}
 	}
 	for _, dir := range platform {
 		if !placed[dir] {
@@ -178,21 +154,4 @@ func (s *survey) complete(groups []*group, platform []string) []*group {
 		}
 	}
 	return slices.DeleteFunc(groups, func(g *group) bool { return len(g.members) == 0 })
-}
-
-// dropClaimed removes each group whose overlays other clusters' controllers all
-// deploy: its name was that of a variant, not of a cluster.
-func dropClaimed(groups []*group) []*group {
-	for i := len(groups) - 1; i >= 0; i-- {
-		unclaimed := func(dir string) bool {
-			return !slices.ContainsFunc(groups, func(other *group) bool {
-				_, ok := other.claimed[dir]
-				return ok && other != groups[i]
-			})
-		}
-		if g := groups[i]; len(g.members) > 0 && (g.dirs == nil || len(g.claimed) == 0) && !slices.ContainsFunc(g.members, unclaimed) {
-			groups = slices.Delete(groups, i, i+1)
-		}
-	}
-	return groups
 }

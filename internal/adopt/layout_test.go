@@ -20,11 +20,14 @@ func declared(t *testing.T, result *adopt.Result) (lines []string) {
 	}
 	for _, cluster := range parsed.Clusters {
 		line := strings.TrimSpace(fmt.Sprintf("%s %s %s", cluster.Name, cluster.Distro, cluster.Controller)) + ":"
+		for _, entry := range cluster.Bootstrap {
+			line += " ^" + entry.Path
+		}
+		for _, destination := range cluster.Destinations {
+			line += " =" + destination
+		}
 		for _, overlay := range cluster.Overlays {
 			line += " " + overlay.Path
-			if overlay.Namespace != "" {
-				line += "@" + overlay.Namespace
-			}
 			if overlay.Output != "" {
 				line += ">" + overlay.Output
 			}
@@ -35,7 +38,6 @@ func declared(t *testing.T, result *adopt.Result) (lines []string) {
 }
 
 func TestLayouts(t *testing.T) {
-	const inCluster = "server: 'https://kubernetes.default.svc', namespace: shop"
 	for name, test := range map[string]struct {
 		files repository
 		want  []string
@@ -95,18 +97,9 @@ func TestLayouts(t *testing.T) {
 			repository{}.plain("clusters/overlays/hub/a", "clusters/overlays/hub/b", "clusters/overlays/edge/a"),
 			[]string{"edge openshift: clusters/overlays/edge/a", "hub openshift: clusters/overlays/hub/*"},
 		},
-		"Flux's pointers, to a base and through a plain directory": {
-			repository{}.app("apps/a", "prod", "big").plain("extra/x", "extra/y", "far").
-				with("clusters/eu/apps.yaml", flux("apps/a/overlays/prod", "targetNamespace: shop")+"\n---\n"+flux("extra", "")).
-				with("clusters/us/apps.yaml", flux("apps/a/base", "")+"\n---\n"+flux("far", "kubeConfig: {}")),
-			[]string{
-				"apps-a-big openshift: apps/a/overlays/big", "eu openshift flux: apps/a/overlays/prod@shop extra/*",
-				"far openshift: far", "us openshift flux: apps/a/base",
-			},
-		},
-		"Argo CD's app of apps, but not its other destinations": {
-			repository{}.app("a", "x", "y").holding("bootstrap", argo("a/overlays/x", inCluster), argo("a/overlays/y", "name: edge")),
-			[]string{"a-y openshift: a/overlays/y", "bootstrap openshift argocd: a/overlays/x@shop bootstrap"},
+		"unused bases and features are no overlays, and a platform's variant is on no other cluster": {
+			repository{}.app("a", "dev", "prod").plain("a/base/spare", "a/overlays/prod/feature", "cluster-scope/overlays/lab"),
+			[]string{"cluster-scope-lab openshift: cluster-scope/overlays/lab", "dev openshift: a/overlays/dev", "prod openshift: a/overlays/prod"},
 		},
 		"Kubebuilder": {
 			repository{}.over("config/manager", "config/default").over("config/default", "config/manifests").plain("config/prometheus", "config/samples"),

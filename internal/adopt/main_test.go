@@ -106,13 +106,3 @@ func read(t *testing.T, result *adopt.Result, name string) string {
 	}
 	return string(text)
 }
-
-func flux(path, more string) string {
-	return fmt.Sprintf("{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: %s}, spec: {path: ./%s, %s}}",
-		strings.ReplaceAll(path, "/", "-"), path, more)
-}
-
-func argo(path, destination string) string {
-	return fmt.Sprintf("{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: %s}, spec: {source: {path: %s}, destination: {%s}}}",
-		strings.ReplaceAll(path, "/", "-"), path, destination)
-}

@@ -18,6 +18,8 @@ var (
 
 	clusterLists = []string{"clusters", "environments", "envs"}
 	notClusters  = []string{"base", "bases", "common", "components", "overlays", "shared"}
+	entryNames   = []string{"app-of-apps", "bootstrap"}
+	partLists    = []string{"base", "bases", "bundles", "components"}
 	examples     = []string{"e2e", "example", "examples", "sample", "samples", "test", "testdata", "tests"}
 	clusterWide  = []string{"cluster-config", "cluster-resources", "cluster-scope", "cluster-scoped", "cluster-wide"}
 	platforms    = []string{"cluster", "grants", "infra", "infrastructure", "namespaces", "platform", "rbac", "scc"}
@@ -118,6 +120,16 @@ func (l *layout) isKustomization(dir string) bool {
 	return ok
 }
 
+// labelByPath prefers a cluster's directory above an overlay to the overlay's own name.
+func labelByPath(dir string, clusterDirs map[string]label, variants map[string]bool) label {
+	for above := dir; above != "."; above = path.Dir(above) {
+		if outer, ok := clusterDirs[above]; ok {
+			return outer
+		}
+	}
+	return labelByName(dir, variants)
+}
+
 // labelByName reads the cluster from an overlay's path. A distro counts only as
 // the overlay's own name or under overlays/: many a repository keeps everything
 // under kubernetes/, whatever it runs on.
@@ -129,7 +141,7 @@ func labelByName(dir string, variants map[string]bool) label {
 		last, under := i == len(segments)-1, overlays >= 0 && i > overlays
 		switch {
 		case isDistro(segment) && (last || under),
-			variants[segment] && last,
+			variants[segment] && (last || overlays >= 0 && i == overlays+1),
 			segment == "test" && under,
 			environment.MatchString(segment) && (under || overlays < 0 && (last || !strings.ContainsAny(segment, "-_"))):
 			words = append(words, segment)
@@ -150,7 +162,7 @@ func isPlatform(dir string) bool {
 // nameAfter names the cluster of an overlay that stands alone.
 func nameAfter(dir string) string {
 	if dir == "." {
-		return "main"
+		return onlyCluster
 	}
 	return strings.ReplaceAll(strings.ReplaceAll("/"+dir, "/overlays/", "/")[1:], "/", "-")
 }

@@ -39,11 +39,26 @@ func (l *layout) roots() (roots []string, others map[string]Reason) {
 			others[dir] = used[dir]
 		case l.besideDefault(dir, operatorParts), l.besideDefault(dir, bundleParts):
 			others[dir] = operatorPart
+		case l.isSparePart(dir, used):
+			others[dir] = sparePart
 		default:
 			roots = append(roots, dir)
 		}
 	}
 	return roots, others
+}
+
+// isSparePart reports whether a directory that nothing uses lies among some overlays' bases, or inside one of them.
+func (l *layout) isSparePart(dir string, used map[string]Reason) bool {
+	for above := path.Dir(dir); above != "."; above = path.Dir(above) {
+		if path.Base(path.Dir(above)) == "overlays" {
+			return l.isKustomization(above) && used[above] == none && !looksDeployed(path.Base(dir))
+		}
+		if slices.Contains(partLists, path.Base(above)) && exists(l.fsys, path.Join(path.Dir(above), "overlays")) {
+			return !hasSegment(dir[len(above):], []string{"overlays"})
+		}
+	}
+	return false
 }
 
 // besideDefault reports whether dir is one of these parts of a Kubebuilder tree.

@@ -17,7 +17,10 @@ import (
 
 // A layoutEntry is what one directory's kustomization says of its place in the layout.
 type layoutEntry struct {
+	file      string
 	component bool
+	helm      bool
+	urls      []string // what it names that is not here
 	bases     []string // what it lists as resources, relative to the root
 	uses      []string // those, and its components and plugin configurations
 }
@@ -120,9 +123,17 @@ func holdsKustomization(fsys fs.FS, top string) (found bool) {
 func readKustomization(fsys fs.FS, file string) layoutEntry {
 	data, _ := readSmall(fsys, file)
 	spec := kustomization.Read(data)
-	found := layoutEntry{component: spec.Kind == types.ComponentKind}
+	found := layoutEntry{file: file, component: spec.Kind == types.ComponentKind}
+	for _, chart := range kustomization.Charts(spec) {
+		if found.helm = true; !exists(fsys, path.Join(path.Dir(file), chart.Dir())) {
+			found.urls = append(found.urls, chart.Repo)
+		}
+	}
 	for _, ref := range kustomization.Refs(spec) {
 		target := path.Join(path.Dir(file), ref.Text)
+		if !exists(fsys, target) {
+			found.urls = append(found.urls, ref.Text)
+		}
 		if ref.Role == kustomization.Resource {
 			found.bases = append(found.bases, target)
 		}

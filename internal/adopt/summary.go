@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -22,7 +23,9 @@ func (r *Result) notes(fsys fs.FS, dump *facts.Dump) (notes []string) {
 	for _, dir := range slices.Sorted(maps.Keys(outputs)) {
 		notes = append(notes, fmt.Sprintf("The overlay %q goes to %s/%s, since its own folder would hold another's.", dir, r.Output, outputs[dir]))
 	}
-	if hosts.NewSourceIgnore(fsys, "").Check(r.Output, []tree.File{{Name: "object.yaml"}}) != nil {
+	if !slices.ContainsFunc(r.Clusters, func(c Cluster) bool { return len(c.Members) > 0 }) {
+		notes = append(notes, "Nothing is rendered. For a rendered tree, declare `overlays` too.")
+	} else if hosts.NewSourceIgnore(fsys, "").Check(r.Output, []tree.File{{Name: "object.yaml"}}) != nil {
 		notes = append(notes, fmt.Sprintf("Flux would not see the output. Before you render, add this line to .sourceignore: !/%s/", r.Output))
 	}
 	if dump != nil && dump.HasSecrets {
@@ -55,7 +58,7 @@ func (r *Result) Summary(program string) (lines []string) {
 		if len(r.Notes) > 0 {
 			lines = slices.Concat(lines, []string{""}, r.Notes)
 		}
-		return append(lines, "", "Next: "+program+" lint")
+		return append(slices.Concat(lines, r.lacking()), "", "Next: "+program+" lint")
 	}
 	if len(lines) > 0 {
 		lines = append(lines[1:], "")
@@ -63,10 +66,29 @@ func (r *Result) Summary(program string) (lines []string) {
 	return lines
 }
 
+// lacking gives the lines that would let lint see the rest.
+func (r *Result) lacking() []string {
+	head := "Some of what the controllers deploy stays unseen. To check it, uncomment what you trust in " + config.File + ":"
+	if r.Blocked {
+		head = "The entry points cannot be built yet. First uncomment what you trust in " + config.File + ":"
+	}
+	lines := []string{"", head}
+	for _, prefix := range r.Lacking.Remote {
+		lines = append(lines, "  remote: "+prefix)
+	}
+	if r.Lacking.Helm {
+		lines = append(lines, "  helm: true")
+	}
+	if len(lines) == 2 {
+		return nil
+	}
+	return append(lines, "If those hold Flux or Argo CD objects, init finds more clusters when it is run afresh with --remote and --helm.")
+}
+
 func (r *Result) declared() []string {
 	overlays := map[string]bool{}
 	var lines []string
-	alone := 0
+	alone, entries := 0, 0
 	for _, cluster := range r.Clusters {
 		for _, dir := range cluster.Members {
 			overlays[dir] = true
@@ -76,16 +98,26 @@ func (r *Result) declared() []string {
 			continue
 		}
 		var paths []string
+		for _, entry := range cluster.Bootstrap {
+			paths, entries = append(paths, entry.Path), entries+1
+		}
 		for _, overlay := range cluster.Overlays {
 			paths = append(paths, overlay.Path)
 		}
-		lines = append(lines, fmt.Sprintf("  %s (%s): %s", cluster.Name, cluster.Distro, some(paths)))
+		lines = append(lines, fmt.Sprintf("  %s (%s): %s", cluster.Name, cluster.Distro, cmp.Or(some(paths), "deployed to from another cluster")))
 	}
 	if alone > 0 {
 		lines = append(lines, fmt.Sprintf("  %s of one overlay, where the layout does not show what runs together", count(alone, "cluster")))
 	}
+	var parts []string
+	if entries > 0 {
+		parts = append(parts, count(entries, "entry point"))
+	}
+	if len(overlays) > 0 {
+		parts = append(parts, count(len(overlays), "overlay"))
+	}
 	head := fmt.Sprintf("Wrote %s in %s: %s on %s.",
-		strings.Join(r.Files, " and "), r.Root, count(len(overlays), "overlay"), count(len(r.Clusters), "cluster"))
+		strings.Join(r.Files, " and "), r.Root, strings.Join(parts, " and "), count(len(r.Clusters), "cluster"))
 	return append([]string{head}, lines...)
 }
 
@@ -93,12 +125,12 @@ func (r *Result) declared() []string {
 // may have to act, and otherwise the first few.
 func (r *Result) omitted(reason Reason) (lines []string) {
 	var dirs []string
-	prefixes := slices.Clone(r.Allow.Remote)
+	prefixes := slices.Concat(r.Allow.Remote, r.LackingOmitted)
 	for _, omission := range r.Omitted {
 		if omission.Reason != reason {
 			continue
 		}
-		dirs, prefixes = append(dirs, omission.Dir), append(prefixes, omission.Prefix)
+		dirs = append(dirs, omission.Dir)
 		lines = append(lines, "  "+omission.Dir)
 		for line := range strings.Lines(omission.Detail) {
 			lines = append(lines, "    "+strings.TrimSuffix(line, "\n"))
@@ -111,7 +143,7 @@ func (r *Result) omitted(reason Reason) (lines []string) {
 		return append(lines, fmt.Sprintf(how, "--remote for each prefix that you trust"), "  remote: "+list(slices.Compact(prefixes)))
 	case reason == needsHelm:
 		return append(lines, fmt.Sprintf(how, "--helm"), "  helm: true")
-	case reason >= base:
+	case reason >= maybeDeployed:
 		return []string{"  " + some(dirs)}
 	}
 	return lines

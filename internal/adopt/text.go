@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	preamble = "# Which overlays run on which clusters. The overlays of one cluster are linted together.\n"
+	preamble = "# What runs on which cluster. All that one cluster has is linted together.\n"
 
 	aloneComment = "  # The layout does not show where these run, so each is linted as a cluster of its own.\n" +
 		"  # Join those that run together, and delete those that you do not deploy.\n"
@@ -34,6 +34,9 @@ func (r *Result) configText() []byte {
 	if r.Output != config.Default().Output {
 		text += "output: " + r.Output + "\n"
 	}
+	if len(r.Repository) > 0 {
+		text += "repository: " + list(r.Repository) + " # the URLs by which controllers know this repository\n"
+	}
 	text += "clusters:\n"
 	var alone string
 	for _, cluster := range r.Clusters {
@@ -41,23 +44,40 @@ func (r *Result) configText() []byte {
 			alone += fmt.Sprintf("  %s: {%s, overlays: [%s]}\n",
 				scalar(cluster.Name), strings.Join(factPairs(cluster.Cluster), ", "), strings.Join(entries(cluster.Overlays), ", "))
 		} else {
-			text += block(cluster.Cluster)
+			text += block(cluster)
 		}
 	}
 	if alone != "" {
 		text += aloneComment + alone
 	}
-	if len(r.Allow.Remote) > 0 {
-		text += "remote: " + list(r.Allow.Remote) + " # URL prefixes that builds may fetch\n"
-	}
-	if r.Allow.Helm {
-		text += "helm: true # helmCharts may run the helm program\n"
-	}
-	return []byte(text + waiverComment)
+	return []byte(text + r.permissions() + waiverComment)
 }
 
-func block(c config.Cluster) string {
-	lines := factPairs(c)
+// permissions gives what the user allowed, and as comments what more is needed.
+func (r *Result) permissions() (text string) {
+	if len(r.Allow.Remote)+len(r.Lacking.Remote) > 0 {
+		text += "remote: # URL prefixes that builds may fetch\n"
+	}
+	for _, prefix := range r.Allow.Remote {
+		text += "  - " + scalar(prefix) + "\n"
+	}
+	for _, prefix := range r.Lacking.Remote {
+		text += "  # - " + scalar(prefix) + "\n"
+	}
+	const helm = "helm: true # helmCharts may run the helm program\n"
+	if r.Allow.Helm {
+		text += helm
+	} else if r.Lacking.Helm {
+		text += "# " + helm
+	}
+	return text
+}
+
+// mostHinted is how many entries a commented `overlays` may have and still be read.
+const mostHinted = 6
+
+func block(c Cluster) string {
+	lines := factPairs(c.Cluster)
 	if c.Distro == "minikube" && c.Nodes == 0 {
 		lines = append(lines, "# nodes: 2  # if there is more than one")
 	}
@@ -67,7 +87,21 @@ func block(c config.Cluster) string {
 	if c.Distro == "openstack" || len(c.ComputeZones) > 0 {
 		lines = append(lines, "# volumeZones: [nova]  # openstack availability zone list --volume")
 	}
-	lines = append(lines, "overlays:")
+	if len(c.Destinations) > 0 {
+		lines = append(lines, "destinations: "+list(c.Destinations))
+	}
+	if len(c.Bootstrap) > 0 {
+		paths := make([]string, len(c.Bootstrap))
+		for i, entry := range c.Bootstrap {
+			paths[i] = entry.Path
+		}
+		lines = append(lines, "bootstrap: "+list(paths))
+	}
+	if len(c.Overlays) > 0 {
+		lines = append(lines, "overlays:")
+	} else if n := len(c.Renderable); n > 0 && n <= mostHinted {
+		lines = append(lines, "# overlays: "+list(c.Renderable)+"  # to write these to the rendered tree")
+	}
 	for _, entry := range entries(c.Overlays) {
 		lines = append(lines, "  - "+entry)
 	}
@@ -94,15 +128,9 @@ func factPairs(c config.Cluster) []string {
 
 func entries(overlays []config.Overlay) (texts []string) {
 	for _, overlay := range overlays {
-		text, more := scalar(overlay.Path), ""
-		if overlay.Namespace != "" {
-			more += ", namespace: " + scalar(overlay.Namespace)
-		}
+		text := scalar(overlay.Path)
 		if overlay.Output != "" {
-			more += ", output: " + scalar(overlay.Output)
-		}
-		if more != "" {
-			text = "{path: " + text + more + "}"
+			text = "{path: " + text + ", output: " + scalar(overlay.Output) + "}"
 		}
 		texts = append(texts, text)
 	}

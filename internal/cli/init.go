@@ -22,8 +22,9 @@ func (a *app) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Write ensemble.yaml for an existing repository",
-		Long: `Write ensemble.yaml for an existing repository: find the overlays that nothing else
-uses, group them into clusters where the layout shows it, and list what was left out.
+		Long: `Write ensemble.yaml for an existing repository: follow its Flux and Argo CD objects
+to the clusters that they name, or else group its overlays by their layout, and list
+what was left out.
 A distro comes from a directory's exact name, --from or --distro, and is never guessed.
 No file is overwritten.`,
 		Example: `  # Every cluster runs OpenShift

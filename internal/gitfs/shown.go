@@ -120,3 +120,13 @@ func (f *finder) anyAncestor() (Bases, error) {
 func (f *finder) cannotTell(why string) error {
 	return fmt.Errorf("cannot tell which branch is deployed: %s; %s, or name a commit with --base", why, nameBranch)
 }
+
+// OriginURL returns the URL of the remote that is the likeliest to be deployed, or "".
+func OriginURL(ctx context.Context, repo *Repo) (string, error) {
+	h := &history{ctx: ctx, repo: repo}
+	remotes := readClone(h).remotes
+	if len(remotes) == 0 {
+		return "", h.err
+	}
+	return h.ask("config", "--get", "remote."+remotes[0]+".url"), h.err
+}

@@ -2,11 +2,8 @@ package hosts
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -59,24 +56,4 @@ func argoLimit(objects []manifest.Object) int64 {
 		return argoDefaultLimit
 	}
 	return limit.Value()
-}
-
-func argoPointers(object manifest.Object) (pointers []Pointer) {
-	type source struct{ Path string }
-	spec := fields[struct {
-		Spec struct {
-			Source      source
-			Sources     []source
-			Destination struct{ Name, Server, Namespace string }
-		}
-	}](object).Spec
-	to := spec.Destination
-	cluster := cmp.Or(to.Name, to.Server)
-	if cluster == "in-cluster" || strings.HasPrefix(cluster, "https://kubernetes.default.svc") {
-		cluster = ""
-	}
-	for _, from := range append(spec.Sources, spec.Source) {
-		pointers = append(pointers, Pointer{Controller: ArgoCD, Dir: path.Join(".", from.Path), Namespace: to.Namespace, Cluster: cluster})
-	}
-	return pointers
 }

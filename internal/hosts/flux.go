@@ -2,7 +2,6 @@ package hosts
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -161,17 +160,4 @@ func readPatterns(origin string, domain []string, text string) (patterns []ignor
 		}
 	}
 	return patterns
-}
-
-func fluxPointers(object manifest.Object) []Pointer {
-	spec := fields[struct {
-		Spec struct {
-			Path, TargetNamespace string
-			KubeConfig            json.RawMessage
-		}
-	}](object).Spec
-	if spec.KubeConfig != nil {
-		return nil
-	}
-	return []Pointer{{Controller: Flux, Dir: path.Join(".", spec.Path), Namespace: spec.TargetNamespace}}
 }

@@ -6,7 +6,6 @@ package hosts
 
 import (
 	"encoding/json"
-	"slices"
 
 	"github.com/ensemblectl/ensemblectl/internal/tree"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
@@ -67,29 +66,6 @@ func Check(folder Folder, cluster Cluster, ignore *SourceIgnore) error {
 		return checkFlux(folder, ignore)
 	}
 	return nil
-}
-
-// A Pointer is a Flux Kustomization or an Argo CD Application, which says that a
-// directory is deployed.
-type Pointer struct {
-	Controller string
-	Dir        string
-	Namespace  string
-	Cluster    string // empty for the cluster that holds the pointer
-}
-
-// Pointers lists the directories that some objects deploy.
-func Pointers(objects []manifest.Object) (pointers []Pointer) {
-	for _, object := range objects {
-		switch object.Group + "/" + object.Kind {
-		case "kustomize.toolkit.fluxcd.io/Kustomization":
-			pointers = append(pointers, fluxPointers(object)...)
-		case "argoproj.io/Application":
-			pointers = append(pointers, argoPointers(object)...)
-		}
-	}
-	// Nearly always, a pointer at the top means that of another repository.
-	return slices.DeleteFunc(pointers, func(p Pointer) bool { return p.Dir == "." })
 }
 
 // fields reads what it can of an object. A field of the wrong type stays zero.

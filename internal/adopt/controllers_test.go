@@ -1,0 +1,102 @@
+package adopt_test
+
+import (
+	"fmt"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/ensemblectl/ensemblectl/internal/adopt"
+	"github.com/ensemblectl/ensemblectl/internal/config"
+)
+
+const (
+	ownURL    = "https://git.example.org/acme/fleet.git"
+	inCluster = "server: 'https://kubernetes.default.svc', namespace: shop"
+)
+
+func flux(path string) string {
+	return fmt.Sprintf("{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: %s, namespace: flux-system}, "+
+		"spec: {path: ./%s, sourceRef: {kind: GitRepository, name: flux-system}}}\n---\n", strings.ReplaceAll(path, "/", "-"), path)
+}
+
+func argo(url, path, destination string) string {
+	return fmt.Sprintf("{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: %s, namespace: argocd}, "+
+		"spec: {project: default, source: {repoURL: %q, path: %s}, destination: {%s}}}\n---\n", strings.ReplaceAll(path, "/", "-"), url, path, destination)
+}
+
+func TestStartsFromControllers(t *testing.T) {
+	for name, test := range map[string]struct {
+		files repository
+		want  []string
+	}{
+		"Flux's cluster directories, and no cluster for what they leave out": {
+			repository{}.app("apps/a", "prod", "big").plain("extra/x", "extra/y").
+				with("clusters/eu/apps.yaml", flux("apps/a/overlays/prod")+flux("extra")).with("clusters/us/apps.yaml", flux("apps/a/base")),
+			[]string{"eu openshift flux: ^clusters/eu", "us openshift flux: ^clusters/us"},
+		},
+		"only the top of a tree of owners": {
+			repository{}.plain("k8s/apps/ns/shop/app", "k8s/apps/ns/old/app").holding("k8s/apps/ns", flux("k8s/apps/ns/shop/app")).
+				with("k8s/apps/ns/old/ks.yaml", flux("k8s/apps/ns/old/app")).with("k8s/flux/ks.yaml", flux("k8s/apps")),
+			[]string{"main openshift flux: ^k8s/flux"},
+		},
+		"the directory through which Flux deploys itself": {
+			repository{}.plain("apps").holding("home/flux-system", flux("home")).with("home/more/apps.yaml", flux("apps")),
+			[]string{"main openshift flux: ^home"},
+		},
+		"a hub and its spokes": {
+			repository{}.app("a", "x", "y", "z").holding("root", argo(ownURL, "a/overlays/x", inCluster)+argo(ownURL, "a/overlays/y", "name: edge")+
+				argo(ownURL, "a/overlays/z", "server: 'https://api.prod.example.org:6443'")),
+			[]string{"edge openshift argocd:", "main openshift argocd: ^root", "prod openshift argocd: =https://api.prod.example.org:6443 =prod"},
+		},
+		"a file beside others that are no manifests": {
+			repository{}.plain("apps/a").with("setup/root.yaml", argo(ownURL, "apps/a", inCluster)).with("setup/values.yaml", "replicas: 2\n"),
+			[]string{"main openshift argocd: ^setup/root.yaml"},
+		},
+		"a stray Application hides no overlay": {
+			repository{}.plain("apps/a", "apps/b", "apps/c", "apps/d").with("demo/app.yaml", argo(ownURL, "apps/a", inCluster)),
+			[]string{"main openshift argocd: ^demo apps/b apps/c apps/d"},
+		},
+		"an entry point that needs Helm": {
+			repository{}.app("a", "x", "y").with("bootstrap/overlays/lab/kustomization.yaml", "helmCharts: [{name: apps, repo: 'https://charts.example.org'}]\n"),
+			[]string{"lab openshift: ^bootstrap/overlays/lab"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			result := test.files.mustInit(t, adopt.Options{Distro: "openshift"})
+			if diff := cmp.Diff(test.want, declared(t, result)); diff != "" {
+				t.Errorf("(-want +got):\n%s\n%s", diff, summary(result))
+			}
+		})
+	}
+}
+
+func TestNamesEveryPrefixAtOnce(t *testing.T) {
+	result := repository{}.plain("deploy").
+		with("apps/a/kustomization.yaml", "resources: ['https://git.example.org/one/db//base', ../b]\n").
+		with("apps/b/kustomization.yaml", "helmCharts: [{name: db, repo: 'https://charts.example.org/two'}]\n").
+		with("root/apps.yaml", argo(ownURL, "apps/a", inCluster)+argo("https://git.example.org/three/web", "deploy", inCluster)).
+		mustInit(t, adopt.Options{Distro: "kubernetes"})
+	text := read(t, result, config.File)
+	if parsed, _ := config.Parse([]byte(text)); parsed.Helm || len(parsed.Remote) > 0 || !cmp.Equal(parsed.Repository, []string{ownURL}) {
+		t.Errorf("something was allowed unasked, or another repository was taken for this one:\n%s", text)
+	}
+	parsed, err := config.Parse([]byte(strings.NewReplacer(`# - "`, `- "`, "# helm:", "helm:").Replace(text)))
+	want := []string{"https://charts.example.org/two", "https://git.example.org/one/db", "https://git.example.org/three/web"}
+	if err != nil || !parsed.Helm || !cmp.Equal(parsed.Remote, want) {
+		t.Errorf("uncommented, it gives %+v, %v:\n%s", parsed, err, text)
+	}
+}
+
+func TestOriginIsWrittenWithoutItsToken(t *testing.T) {
+	root := repository{}.plain("a").with("root/a.yaml", argo(ownURL, "a", inCluster)).write(t)
+	if err := exec.CommandContext(t.Context(), "git", "-C", root, "remote", "add", "origin", "https://me:token@git.example.org/acme/fleet").Run(); err != nil {
+		t.Fatal(err)
+	}
+	result, err := adopt.Init(t.Context(), adopt.Options{Dir: root, Distro: "kubernetes"})
+	if err != nil || !cmp.Equal(result.Repository, []string{"https://git.example.org/acme/fleet"}) {
+		t.Errorf("got %v, %v", result.Repository, err)
+	}
+}

@@ -1,0 +1,126 @@
+package adopt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/gitfs"
+	"github.com/ensemblectl/ensemblectl/internal/project"
+	"github.com/ensemblectl/ensemblectl/internal/source"
+	"github.com/ensemblectl/ensemblectl/pkg/fetch"
+)
+
+// plan works out the clusters: first those that the controllers name, then those of the layout.
+func (r *Result) plan(ctx context.Context, p *project.Project, files fs.FS, opts Options) error {
+	l, err := scan(files, func(names []string) (map[string]string, error) { return p.Ignored(ctx, names) })
+	if err != nil {
+		return err
+	}
+	roots, others := l.roots()
+	s := &survey{layout: l, store: p.Today.Files.Store}
+	if s.built, err = buildAll(ctx, p, roots); err != nil {
+		return err
+	}
+	x := explorer{project: p, layout: l, distro: cmp.Or(opts.Distro, "kubernetes"), likely: namedByLayout(s.group(s.built.working(roots)))}
+	if p.Repo != nil {
+		origin, err := gitfs.OriginURL(ctx, p.Repo)
+		if x.origin = fetch.Display(origin); err != nil {
+			return err
+		}
+	}
+	trails, err := x.trails(ctx, l.entryPoints(roots, s.built), l.sharedVariants(roots))
+	if err != nil {
+		return err
+	}
+
+	rest, reason := l.unreached(roots, trails)
+	var groups []*group
+	if reason == none {
+		groups = s.group(s.built.working(rest))
+	}
+	groups = groupsOf(trails, groups)
+	r.Omitted = s.omissions(groups, others, trails, rest, reason)
+	r.Lacking, r.LackingOmitted = l.needsOf(trails, opts.Allow), l.needs(rest, opts.Allow).Remote
+	for _, t := range trails {
+		r.Repository = append(r.Repository, t.urls...)
+		r.Blocked = r.Blocked || t.unbuilt
+	}
+	r.Repository = slices.Compact(slices.Sorted(slices.Values(r.Repository)))
+	switch {
+	case len(groups) > 0:
+		return r.declare(s, groups, opts)
+	case len(l.kustomizations) == 0:
+		return errors.New("found no overlay to declare; plain manifests need no " + config.File + ": run `ensemblectl lint --distro NAME PATH`")
+	default:
+		return errors.New("found no overlay that builds, so nothing was written; see why above")
+	}
+}
+
+func namedByLayout(groups []*group) (names []string) {
+	for _, g := range groups {
+		if !g.alone && g.cluster != onlyCluster {
+			names = append(names, g.cluster)
+		}
+	}
+	return names
+}
+
+// unreached returns the roots that no trail leads to. If the trails cover a third
+// of them, the controllers are taken to say all, and reason is why the rest is left
+// out. A stray Application among many overlays must not hide them.
+func (l *layout) unreached(roots []string, trails []trail) (rest []string, reason Reason) {
+	rest = slices.DeleteFunc(slices.Clone(roots), func(dir string) bool { return l.isReached(dir, trails) })
+	total, left := 0, 0
+	for _, dir := range roots {
+		if !isExample(dir) && !slices.ContainsFunc(trails, func(t trail) bool { return t.path == dir }) {
+			if total++; slices.Contains(rest, dir) {
+				left++
+			}
+		}
+	}
+	switch {
+	case slices.ContainsFunc(trails, func(t trail) bool { return t.unbuilt }):
+		return rest, maybeDeployed
+	case len(trails) > 0 && 3*left <= 2*total:
+		return rest, notDeployed
+	}
+	return rest, none
+}
+
+func (l *layout) isReached(dir string, trails []trail) bool {
+	e := entryPoint{path: dir, file: l.kustomizations[dir].file}
+	return slices.ContainsFunc(trails, func(t trail) bool { return t.path == dir || t.deploys(e) })
+}
+
+// declare makes a cluster of each group whose distro is known.
+func (r *Result) declare(s *survey, groups []*group, opts Options) error {
+	nameUniquely(groups)
+	described, err := assignDistros(groups, opts)
+	if err != nil {
+		return err
+	}
+	for _, g := range groups {
+		if g.distro == "" {
+			r.omitForDistro(g, groups)
+			continue
+		}
+		slices.Sort(g.bootstrap)
+		cluster := Cluster{Members: g.members, Alone: g.alone, Renderable: s.globs(s.renderable(g.deployed))}
+		cluster.Name, cluster.Distro, cluster.Controller, cluster.Destinations = g.cluster, g.distro, g.controller, g.destinations
+		for _, name := range g.bootstrap {
+			cluster.Bootstrap = append(cluster.Bootstrap, config.Pattern{Path: name})
+		}
+		if slices.Contains(described, g) {
+			describe(opts.Dump, &cluster.Cluster)
+		}
+		r.Clusters = append(r.Clusters, cluster)
+	}
+	s.list(r.Clusters)
+	r.Output, err = s.chooseOutput(r.Clusters)
+	r.Notes = r.notes(source.FS{Store: s.store}, opts.Dump)
+	return err
+}

@@ -1,0 +1,79 @@
+package follow
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/facts"
+	"github.com/ensemblectl/ensemblectl/internal/load"
+	"github.com/ensemblectl/ensemblectl/internal/project"
+	"github.com/ensemblectl/ensemblectl/internal/selection"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+	"github.com/ensemblectl/ensemblectl/pkg/owner"
+)
+
+// A Reach is how far the owners in one entry point lead.
+type Reach struct {
+	Dirs     map[string][]string // by cluster, the paths of the root that an owner deploys there
+	Clusters map[string]bool     // those on which something lands
+	Files    map[string]bool     // that those builds read
+	Needs    []inventory.Need
+}
+
+// Explore follows the owners in an entry point of the first cluster, as if
+// ensemble.yaml declared these clusters and these URLs of the repository.
+// What fails to build is left for a run of the gate to report.
+func Explore(ctx context.Context, p *project.Project, entry selection.Overlay, declared []config.Cluster, urls []string) (Reach, error) {
+	reach := Reach{Dirs: map[string][]string{}, Clusters: map[string]bool{}, Files: map[string]bool{}}
+	clusters := make([]load.Cluster, len(declared))
+	for i, c := range declared {
+		clusters[i].Chosen.Cluster = c
+		clusters[i].Facts, _ = facts.Load(p.Today.Files, c) // there is no snapshot to read
+	}
+	built, err := p.Today.BuildRecipe(ctx, entry.Recipe())
+	if err != nil {
+		return reach, err
+	}
+	clusters[0].Units = []load.Unit{{Name: entry.Path, Source: entry.Path, Content: built.Content}}
+	all, err := newWorlds(ctx, p, clusters)
+	if err != nil {
+		return reach, err
+	}
+	w := all.at(p.Today, func(c load.Cluster) []load.Unit { return c.Units })
+	known := w.repository
+	w.repository = func(cluster string) owner.Repository {
+		repository := known(cluster)
+		repository.URLs = urls
+		return repository
+	}
+	found, err := walk(ctx, w)
+	if found == nil {
+		return reach, err
+	}
+	for _, n := range found.owners {
+		if n.result != nil {
+			reach.add(n.result)
+		}
+	}
+	return reach, nil
+}
+
+func (reach *Reach) add(r *result) {
+	for _, how := range r.plan.Recipes {
+		if how.IsLocalDirectory() && !slices.Contains(reach.Dirs[r.cluster], how.Path) {
+			reach.Dirs[r.cluster] = append(reach.Dirs[r.cluster], how.Path)
+		}
+	}
+	if r.content != nil {
+		reach.Clusters[r.cluster] = true
+		for _, file := range r.content.FilesRead() {
+			reach.Files[file] = true
+		}
+	}
+	for _, obstacle := range r.obstacles {
+		if obstacle.Need != (inventory.Need{}) {
+			reach.Needs = append(reach.Needs, obstacle.Need)
+		}
+	}
+}
