@@ -17,8 +17,17 @@ var distros = []string{"minikube", "openshift", "openstack"}
 
 // values fill the templates. No two apps are equal, so no result can be reused.
 type values struct {
-	App, Distro, Tag, Memory, Class string
-	Port, Threads, Hours, Gibibytes int
+	App, Distro, Tag, Memory, Class         string
+	Port, Threads, Hours, Gibibytes, Number int
+}
+
+func valuesOf(i int) values {
+	names := []string{"orders", "invoices", "tickets", "alerts", "uploads"}
+	return values{
+		App:  fmt.Sprintf("%s-%04d", names[i%len(names)], i),
+		Tag:  fmt.Sprintf("2.%d.%d", i%11, i%3),
+		Port: 5000 + i%2000, Threads: 1 + i%8, Hours: 24 * (1 + i%7), Gibibytes: 8 << (i % 4),
+	}
 }
 
 // generate writes a fleet that passes both sides' rules. Each app has a base of
@@ -26,13 +35,8 @@ type values struct {
 func generate(root string, apps int) error {
 	base := template.Must(template.ParseFS(templates, "templates/base/*"))
 	overlay := template.Must(template.ParseFS(templates, "templates/overlay/*"))
-	names := []string{"orders", "invoices", "tickets", "alerts", "uploads"}
 	for i := range apps {
-		v := values{
-			App:  fmt.Sprintf("%s-%04d", names[i%len(names)], i),
-			Tag:  fmt.Sprintf("2.%d.%d", i%11, i%3),
-			Port: 5000 + i%2000, Threads: 1 + i%8, Hours: 24 * (1 + i%7), Gibibytes: 8 << (i % 4),
-		}
+		v := valuesOf(i)
 		dir := filepath.Join(root, "apps", v.App)
 		if err := expand(base, filepath.Join(dir, "base"), v); err != nil {
 			return err

@@ -15,9 +15,11 @@ type job struct {
 	name    string
 	prepare func(context.Context) error // before each run, untimed
 	command func(context.Context) *exec.Cmd
-	peer    func(context.Context) error
-	verify  func() error // after each run, untimed; may be nil
-	maxRuns int          // 0 for no limit
+	peer    func(context.Context) (cpu time.Duration, err error)
+	allow   func(error) error // drops the failures that do not count; may be nil
+	cpu     bool              // CPU time counts, not wall time
+	verify  func() error      // after each run, untimed; may be nil
+	maxRuns int               // 0 for no limit
 
 	times []time.Duration
 	peak  int64 // bytes; 0 where the system does not tell
@@ -52,17 +54,26 @@ func (j *job) run(ctx context.Context, round int) (err error) {
 	if err := j.prepare(ctx); err != nil {
 		return err
 	}
+	allow := j.allow
+	if allow == nil {
+		allow = allowNothing
+	}
 	if round == 0 {
 		j.peak, err = peakMemory(j.command(ctx))
-		return err
+		return allow(err)
 	}
 	start := time.Now()
+	var took time.Duration
 	if j.peer != nil {
-		err = j.peer(ctx)
+		took, err = j.peer(ctx)
 	} else {
-		err = finish(j.command(ctx))
+		cmd := j.command(ctx)
+		err = allow(finish(cmd))
+		took = cpuTime(cmd)
 	}
-	took := time.Since(start)
+	if !j.cpu {
+		took = time.Since(start)
+	}
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ func peakMemory(cmd *exec.Cmd) (int64, error) {
 		select {
 		case err := <-done:
 			if err != nil {
-				return 0, fmt.Errorf("%s: %w\n%s", cmd, err, &output)
+				return peak, fmt.Errorf("%s: %w\n%s", cmd, err, &output)
 			}
 			return peak, nil
 		case <-time.After(time.Millisecond):

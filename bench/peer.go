@@ -7,59 +7,86 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
-// runPeer builds and tests the overlays, one per core at a time. It returns what
-// Kustomize printed for each.
-func (f *fleet) runPeer(ctx context.Context, overlays []string) (map[string]string, error) {
-	streams := make([]string, len(overlays))
-	errs := make([]error, len(overlays))
+func (f *fleet) kustomizeBuilds(overlays []string) (builds [][]string) {
+	for _, overlay := range overlays {
+		builds = append(builds, []string{f.kustomize, "build", overlay})
+	}
+	return builds
+}
+
+// runPeer runs some builds and checks them, one per core at a time. It returns what each
+// printed, and the CPU time of them all. allow says which failures of a check do not count.
+func (f *fleet) runPeer(ctx context.Context, builds [][]string, allow func(error) error) (streams []string, spent time.Duration, err error) {
+	streams = make([]string, len(builds))
+	times, errs := make([]time.Duration, len(builds)), make([]error, len(builds))
 	cores := make(chan struct{}, runtime.GOMAXPROCS(0))
 	var running sync.WaitGroup
-	for i, overlay := range overlays {
+	for i, build := range builds {
 		cores <- struct{}{}
 		running.Go(func() {
-			streams[i], errs[i] = f.pipeline(ctx, overlay)
+			streams[i], times[i], errs[i] = f.pipeline(ctx, build, allow)
 			<-cores
 		})
 	}
 	running.Wait()
-	built := map[string]string{}
-	for i, overlay := range overlays {
-		if errs[i] != nil {
-			return nil, errs[i]
-		}
-		built[overlay] = streams[i]
+	for _, took := range times {
+		spent += took
 	}
-	return built, nil
+	return streams, spent, errors.Join(errs...)
 }
 
-// pipeline starts both programs at once, as a shell would.
-func (f *fleet) pipeline(ctx context.Context, overlay string) (string, error) {
+// pipeline starts the build and both checks at once, as a shell would with tee.
+func (f *fleet) pipeline(ctx context.Context, args []string, allow func(error) error) (_ string, spent time.Duration, _ error) {
 	var stream, complaints bytes.Buffer
-	build := command(ctx, f.home(), f.dir(), f.kustomize, "build", overlay)
-	build.Stderr = &complaints
-	pipe, err := build.StdoutPipe()
+	checks := []*exec.Cmd{
+		command(ctx, f.home(), f.dir(), f.conftest, "test", "--combine", "--policy", f.policy, "-"),
+		command(ctx, f.home(), f.dir(), f.kubeconform, "-ignore-missing-schemas", "-schema-location", filepath.Join(f.schemas, "{{.ResourceKind}}{{.KindSuffix}}.json")),
+	}
+	outputs, errs := []io.Writer{&stream}, make([]error, len(checks))
+	var pipes []io.Closer
+	var running sync.WaitGroup
+	for i, check := range checks {
+		pipe, err := check.StdinPipe()
+		if err != nil {
+			return "", 0, err
+		}
+		outputs, pipes = append(outputs, pipe), append(pipes, pipe)
+		running.Go(func() { errs[i] = allow(finish(check)) })
+	}
+	build := command(ctx, f.home(), f.dir(), args[0], args[1:]...)
+	build.Stdout, build.Stderr = io.MultiWriter(outputs...), &complaints
+	err := build.Run()
+	for _, pipe := range pipes {
+		_ = pipe.Close() // a check that has ended has closed its own
+	}
+	running.Wait()
 	if err != nil {
-		return "", err
+		errs = append(errs, fmt.Errorf("%s: %w\n%s", build, err, &complaints))
 	}
-	if err := build.Start(); err != nil {
-		return "", err
-	}
-	test := command(ctx, f.home(), f.dir(), f.conftest, "test", "--combine", "--policy", f.policy, "-")
-	test.Stdin = io.TeeReader(pipe, &stream)
-	tested := errors.Join(finish(test), pipe.Close())
-	if err := build.Wait(); err != nil {
-		return "", errors.Join(fmt.Errorf("%s: %w\n%s", build, err, &complaints), tested)
-	}
-	return stream.String(), tested
+	return stream.String(), cpuTime(append(checks, build)...), errors.Join(errs...)
 }
+
+// cpuTime is what some finished commands and their children took.
+func cpuTime(commands ...*exec.Cmd) (spent time.Duration) {
+	for _, cmd := range commands {
+		if state := cmd.ProcessState; state != nil {
+			spent += state.UserTime() + state.SystemTime()
+		}
+	}
+	return spent
+}
+
+func allowNothing(err error) error { return err }
 
 var header = regexp.MustCompile(`\A(#.*\n)*`)
 

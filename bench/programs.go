@@ -13,18 +13,23 @@ import (
 )
 
 const (
-	kustomizeVersion = "v5.8.2"
-	conftestVersion  = "v0.71.1"
+	kustomizeVersion   = "v5.8.2"
+	conftestVersion    = "v0.71.1"
+	kubeconformVersion = "v0.7.0"
+	helmVersion        = "v4.3.2"
 )
 
 // A bench holds the programs under test and the directory that they work in.
 type bench struct {
 	options
 
-	scratch   string
-	kustomize string
-	conftest  string
-	compared  int // objects that both sides built, in the largest comparison
+	scratch     string
+	kustomize   string
+	conftest    string
+	kubeconform string
+	helm        string
+	schemas     string
+	compared    int // objects that both sides built, in the largest comparison
 }
 
 // install finds or builds the programs, and makes every path absolute.
@@ -45,8 +50,19 @@ func (b *bench) install(ctx context.Context) (err error) {
 	if b.kustomize, err = b.peerProgram(ctx, "kustomize", "sigs.k8s.io/kustomize/kustomize/v5", kustomizeVersion); err != nil {
 		return err
 	}
-	b.conftest, err = b.peerProgram(ctx, "conftest", "github.com/open-policy-agent/conftest", conftestVersion)
-	return err
+	if b.conftest, err = b.peerProgram(ctx, "conftest", "github.com/open-policy-agent/conftest", conftestVersion); err != nil {
+		return err
+	}
+	if b.kubeconform, err = b.peerProgram(ctx, "kubeconform", "github.com/yannh/kubeconform/cmd/kubeconform", kubeconformVersion); err != nil {
+		return err
+	}
+	if b.helm, err = b.peerProgram(ctx, "helm", "helm.sh/helm/v4/cmd/helm", helmVersion); err != nil {
+		return err
+	}
+	if b.schemas, err = os.MkdirTemp(b.scratch, "schemas"); err != nil {
+		return err
+	}
+	return writeSchemas(ctx, b.schemas)
 }
 
 func (b *bench) peerProgram(ctx context.Context, name, module, version string) (string, error) {
@@ -88,7 +104,7 @@ func command(ctx context.Context, home, dir, program string, args ...string) *ex
 		family, _, _ := strings.Cut(name, "_")
 		return slices.Contains([]string{"CI", "GIT", "GITHUB", "GITLAB", "XDG", "ENSEMBLECTL"}, family)
 	})
-	cmd.Env = append(cmd.Env, "HOME="+home, "LocalAppData="+home, "GIT_CONFIG_NOSYSTEM=1")
+	cmd.Env = append(cmd.Env, "HOME="+home, "LocalAppData="+home, "AppData="+home, "GIT_CONFIG_NOSYSTEM=1")
 	return cmd
 }
 
@@ -107,11 +123,11 @@ func finish(cmd *exec.Cmd) error {
 
 // method says how the figures were taken.
 func (b *bench) method() string {
-	peers := fmt.Sprintf("kustomize %s and conftest %s", kustomizeVersion, conftestVersion)
+	peers := fmt.Sprintf("kustomize %s, helm %s, conftest %s and kubeconform %s", kustomizeVersion, helmVersion, conftestVersion, kubeconformVersion)
 	if b.peersOnPath {
-		peers = b.kustomize + " and " + b.conftest
+		peers = "the kustomize, helm, conftest and kubeconform on PATH"
 	}
-	text := fmt.Sprintf("Wall time, medians of %d interleaved runs (%d of the peer on the large fleet), on %s/%s with %d cores.\n",
+	text := fmt.Sprintf("Wall time in rows 1 to 6, CPU time in the rest. Medians of %d interleaved runs (%d of the slow peers), on %s/%s with %d cores.\n",
 		b.runs, min(b.runs, b.slowRuns), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0))
 	text += "Memory is the sum of the peak resident sizes of ensemblectl and its children, from one more run.\n"
 	if b.compared > 0 {

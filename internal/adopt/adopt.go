@@ -86,7 +86,7 @@ func Init(ctx context.Context, opts Options) (*Result, error) {
 	defer root.Close()
 
 	allowed := config.Default()
-	allowed.Remote, allowed.Helm = opts.Allow.Remote, opts.Allow.Helm
+	allowed.Remote, allowed.Helm, allowed.Mirrors = opts.Allow.Remote, opts.Allow.Helm, opts.Allow.Mirrors
 	p, err := project.Open(ctx, project.Root{Dir: result.Root, GitTop: top, Working: opts.Dir}, project.Options{Defaults: allowed, NoCache: true})
 	if err != nil {
 		return result, err

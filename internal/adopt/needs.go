@@ -17,6 +17,7 @@ import (
 // A build would stop at the first.
 func (l *layout) needs(dirs []string, allowed render.Options) (lacking render.Options) {
 	client, seen := fetch.New(allowed.Remote), map[string]bool{}
+	client.Mirrors = allowed.Mirrors
 	for queue := slices.Clone(dirs); len(queue) > 0; queue = queue[1:] {
 		if seen[queue[0]] {
 			continue
@@ -25,7 +26,8 @@ func (l *layout) needs(dirs []string, allowed render.Options) (lacking render.Op
 		seen[queue[0]], queue = true, append(queue, k.uses...)
 		lacking.Helm = lacking.Helm || k.helm && !allowed.Helm
 		for _, url := range k.urls {
-			if refused, ok := errors.AsType[*fetch.NotAllowedError](client.Allow(url)); ok && refused.Prefix != "" {
+			_, err := client.Route(url)
+			if refused, ok := errors.AsType[*fetch.NotAllowedError](err); ok && refused.Prefix != "" {
 				lacking.Remote = append(lacking.Remote, refused.Prefix)
 			}
 		}

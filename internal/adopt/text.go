@@ -2,6 +2,7 @@ package adopt
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -63,6 +64,12 @@ func (r *Result) permissions() (text string) {
 	}
 	for _, prefix := range r.Lacking.Remote {
 		text += "  # - " + scalar(prefix) + "\n"
+	}
+	if len(r.Allow.Mirrors) > 0 {
+		text += "mirrors:\n"
+	}
+	for _, prefix := range slices.Sorted(maps.Keys(r.Allow.Mirrors)) {
+		text += "  " + scalar(prefix) + ": " + scalar(r.Allow.Mirrors[prefix]) + "\n"
 	}
 	const helm = "helm: true # helmCharts may run the helm program\n"
 	if r.Allow.Helm {

@@ -45,6 +45,7 @@ No file is overwritten.`,
 	flags.StringVar(&from, "from", "", "read a cluster's facts from `FILE`, saved by kubectl get -o yaml; - is standard input")
 	flags.StringVar(&opts.Cluster, "cluster", "", "the cluster `NAME` that the --from file is of, if there are several")
 	flags.StringArrayVar(&opts.Allow.Remote, "remote", nil, "let builds fetch from the URL `PREFIX`; may be repeated")
+	flags.StringToStringVar(&opts.Allow.Mirrors, "mirror", nil, "fetch a URL prefix from another URL or a directory, as `PREFIX=PLACE`; may be repeated")
 	flags.BoolVar(&opts.Allow.Helm, "helm", false, "let builds run the helm program")
 	complete(cmd, "distro", func() []string { return inventory.Distros })
 
