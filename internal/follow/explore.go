@@ -40,7 +40,7 @@ func Explore(ctx context.Context, p *project.Project, entry selection.Overlay, d
 	if err != nil {
 		return reach, err
 	}
-	w := all.at(p.Today, func(c load.Cluster) []load.Unit { return c.Units })
+	w := all.at(ctx, p.Today, func(c load.Cluster) []load.Unit { return c.Units })
 	known := w.repository
 	w.repository = func(cluster string) owner.Repository {
 		repository := known(cluster)
