@@ -113,7 +113,7 @@ func validator(t *testing.T) func(document string) error {
 func TestSchemaAcceptsWhatTheParserDoes(t *testing.T) {
 	validate := validator(t)
 	values := []string{
-		"", "null", "true", "0", "3", "1.5", `""`, `" "`, "word", "a/b", "a/", "/a", ".", "..", "../a", "C:/a", `a\b`, "a/.git",
+		"", "null", "true", "0", "3", "1.33", `""`, `" "`, "word", "a/b", "a/", "/a", ".", "..", "../a", "C:/a", `a\b`, "a/.git",
 		"openshift", "flux", `"2030-01-31"`, `"2030-02-31"`, "[]", "[a/*]", "[/a]", "[null]", "[[a]]", "[{path: a}]", "{}",
 		"{a: null}", "{a: off}", `{"*": warning}`, "{a: error}", "{a: loud}", "{a: false}", "{a: {distro: kubernetes}}", `{"": {distro: kubernetes}}`,
 		"[{rule: a, object: A/a, reason: a}]",
