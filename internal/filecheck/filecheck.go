@@ -31,6 +31,7 @@ type rule struct {
 }
 
 var rules = []rule{
+	{imageAutomation, findIdleMarkers},
 	{unlistedFile, findUnlisted},
 	{unusedPatch, findUnused},
 }

@@ -40,12 +40,12 @@ func (r Repository) IsDeployed(revision string) bool {
 
 // InRoot turns a path from the top of the repository into one from the root.
 func (r Repository) InRoot(name string) (_ string, inside bool) {
-	below, inside := strings.CutPrefix(fromTop(name)+"/", r.Prefix)
+	below, inside := strings.CutPrefix(FromTop(name)+"/", r.Prefix)
 	return path.Clean(below), inside
 }
 
-// fromTop cleans a path as the controllers do, for which it cannot lead outside its source.
-func fromTop(name string) string {
+// FromTop cleans a path as the controllers do, for which it cannot lead outside its source.
+func FromTop(name string) string {
 	return path.Clean(strings.TrimPrefix(path.Clean("/"+name), "/"))
 }
 
@@ -69,9 +69,9 @@ func (r Repository) Locate(from fetch.Source, dir string) (recipe.Recipe, *inven
 	if from.URL != "" && !r.Is(from.URL) {
 		refusal := r.Refusal(from.URL)
 		if refusal != nil {
-			refusal.Need.Dir = fromTop(dir)
+			refusal.Need.Dir = FromTop(dir)
 		}
-		return recipe.Recipe{Source: from, Path: fromTop(dir)}, refusal
+		return recipe.Recipe{Source: from, Path: FromTop(dir)}, refusal
 	}
 	name, inside := r.InRoot(dir)
 	if !inside {

@@ -7,7 +7,7 @@ import (
 )
 
 func TestWorkflowPassesActionlint(t *testing.T) {
-	shell{t, project, baseEnv}.run(`actionlint integrations/github/ensemblectl.yaml`)
+	shell{t, project, baseEnv}.run(`actionlint integrations/github/*.yaml`)
 }
 
 // dangerousBranch returns a repository whose branch "topic" drops a claim, with
@@ -39,16 +39,18 @@ func forcePushed(t *testing.T) (runner shell, before string) {
 	return checkout(origin, "origin"), before
 }
 
-// workflowStep returns the script of the example workflow's step with that name.
+// workflowStep returns the script of an example workflow's step with that name.
 func workflowStep(t *testing.T, name string) string {
 	t.Helper()
-	workflow := parse[struct {
-		Jobs map[string]struct{ Steps []struct{ Name, Run string } }
-	}](t, readFile(t, project, "integrations/github/ensemblectl.yaml"))
-	for _, job := range workflow.Jobs {
-		for _, step := range job.Steps {
-			if step.Name == name {
-				return step.Run
+	for _, file := range []string{"ensemblectl.yaml", "render-bots.yaml"} {
+		workflow := parse[struct {
+			Jobs map[string]struct{ Steps []struct{ Name, Run string } }
+		}](t, readFile(t, project, "integrations/github", file))
+		for _, job := range workflow.Jobs {
+			for _, step := range job.Steps {
+				if step.Name == name {
+					return step.Run
+				}
 			}
 		}
 	}
@@ -97,14 +99,18 @@ func TestGitHubExample(t *testing.T) {
 	})
 }
 
-func TestGitLabExample(t *testing.T) {
+// gitLabJob returns all that a job of the examples runs.
+func gitLabJob(t *testing.T, name string) string {
+	t.Helper()
 	jobs := parse[map[string]struct {
 		Before []string `json:"before_script"`
 		Script []string
-	}](t, readFile(t, project, "integrations/gitlab/ensemblectl.gitlab-ci.yml"))
-	script := func(job string) string {
-		return strings.Join(slices.Concat(jobs[".ensemblectl"].Before, jobs[job].Script), "\n")
-	}
+	}](t, readFile(t, project, "integrations/gitlab/ensemblectl.gitlab-ci.yml")+readFile(t, project, "integrations/gitlab/render-bots.gitlab-ci.yml"))
+	return strings.Join(slices.Concat(jobs[".ensemblectl"].Before, jobs[name].Script), "\n")
+}
+
+func TestGitLabExample(t *testing.T) {
+	script := func(job string) string { return gitLabJob(t, job) }
 	runner := []string{"GITLAB_CI=true", "CI_DEFAULT_BRANCH=main"}
 
 	t.Run("merge request", func(t *testing.T) {
