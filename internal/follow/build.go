@@ -11,7 +11,9 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/owner"
+	"github.com/ensemblectl/ensemblectl/pkg/owner/argocd"
 	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
@@ -47,9 +49,28 @@ func (r *result) carryOut(ctx context.Context, w world) {
 	if r.content != nil && r.plan.Keep != nil && (r.root == "" || len(parts) > 1) {
 		r.content, r.err = r.content.Keep(r.plan.Keep)
 	}
+	if i := slices.IndexFunc(w.roots[r.cluster], func(root load.Unit) bool { return root.Name == r.root }); i >= 0 && r.content != nil {
+		r.content, r.err = withEntryPoint(r.content, w.roots[r.cluster][i].Content, r.owner.ID)
+	}
 	if r.content != nil && r.plan.Finish != nil {
 		r.content, r.inObjects, r.err = finish(r.content, r.plan)
 	}
+}
+
+// withEntryPoint keeps an Application in the root that it deploys, although it leaves out its own file.
+func withEntryPoint(deployed, root *project.Content, id manifest.ID) (*project.Content, error) {
+	isOwner := func(object manifest.Object) bool { return object.Kind == id.Kind && object.Name == id.Name }
+	all, _ := root.Objects() // the walk has decoded them
+	own, err := deployed.Objects()
+	at := slices.IndexFunc(all, isOwner)
+	if err != nil || at < 0 || id.Group != argocd.Group || slices.ContainsFunc(own, isOwner) {
+		return deployed, err
+	}
+	entryPoint, err := root.Keep(func([]manifest.Object) []int { return []int{at} })
+	if err != nil {
+		return nil, err
+	}
+	return project.Join([]*project.Content{deployed, entryPoint})
 }
 
 // meet records an error, if there is one, as an obstacle or as what stops the run.

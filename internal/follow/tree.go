@@ -10,6 +10,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/owner"
+	"github.com/ensemblectl/ensemblectl/pkg/owner/argocd"
 )
 
 // A tree is the units that can be reached from the roots, with what is known of their owners.
@@ -39,12 +40,18 @@ type node struct {
 // chain lists an owner and those above it. One that deploys itself ends the list.
 func (n *node) chain() (chain []*node, cyclic bool) {
 	for ; n != nil; n = n.holder.owner {
-		if slices.Contains(chain, n) {
-			return chain, n.holder.owner != n
+		if at := slices.Index(chain, n); at >= 0 {
+			return chain, isCycle(chain[at:])
 		}
 		chain = append(chain, n)
 	}
 	return chain, false
+}
+
+// isCycle reports whether some owners that deploy one another in turn must be refused.
+// An entry point may deploy itself. Argo CD's often does so from further down, with Argo CD.
+func isCycle(loop []*node) bool {
+	return len(loop) > 1 && !slices.ContainsFunc(loop, func(n *node) bool { return !n.holder.Followed && n.id.Group == argocd.Group })
 }
 
 // grow lays out the tree that some results give.
@@ -174,10 +181,9 @@ func (t *tree) checkLimits(n *node) error {
 }
 
 // checkSecondDefinition refuses an owner that one of its own descendants deploys.
-// One that only deploys itself, as an entry point does, is no cycle.
 func checkSecondDefinition(first *node, holder *unit) error {
 	chain, _ := holder.owner.chain()
-	if at := slices.Index(chain, first); at > 0 {
+	if at := slices.Index(chain, first); at >= 0 && isCycle(chain[:at+1]) {
 		return cycleError(chain[:at+1])
 	}
 	return nil

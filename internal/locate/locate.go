@@ -49,7 +49,7 @@ func Find(ctx context.Context, p *project.Project, queries []Query) (Places, err
 		case q.Removed:
 			places.Locations[i] = placeOfRemoval(p.Today.Files, q)
 		default:
-			open = append(open, question{answer: i, unit: q.Unit, object: q.Object, index: q.Index, path: q.Path})
+			open = append(open, question{answer: i, unit: q.Unit, object: q.Object, index: q.Index, path: q.Path, owners: len(q.Unit.Owners)})
 		}
 	}
 	// A field that an owner set is looked for again, in that owner.
@@ -66,7 +66,7 @@ func Find(ctx context.Context, p *project.Project, queries []Query) (Places, err
 				places.Locations[q.answer] = within(p.Today.Files, found[i].Location, q.within)
 			case found[i].File != "":
 				places.Locations[q.answer] = found[i].Location
-			case holder == nil || q.inOwner && holder.Name == q.unit.Name:
+			case holder == nil || q.owners == 0:
 				places.Locations[q.answer].File = placeOfUnit(p.Today.Files, q.unit)
 			default:
 				next = append(next, q.askOwner(found[i]))
@@ -79,19 +79,19 @@ func Find(ctx context.Context, p *project.Project, queries []Query) (Places, err
 
 // A question asks where one field of one of a unit's objects was set.
 type question struct {
-	answer  int // its place in Locations
-	unit    *load.Unit
-	object  manifest.ID // zero for the unit as a whole
-	index   int
-	path    manifest.Path
-	inOwner bool // it follows from an earlier question
-	within  manifest.Path
+	answer int // its place in Locations
+	unit   *load.Unit
+	object manifest.ID // zero for the unit as a whole
+	index  int
+	path   manifest.Path
+	owners int // how many are left to ask; the last may deploy the first
+	within manifest.Path
 }
 
 // askOwner goes on to the owner, or to the object beside it that holds a chart's values.
 func (q question) askOwner(found recipe.Place) question {
 	owner := q.unit.Owners[0].Object.ID
-	next := question{q.answer, q.unit.Holder, owner, q.unit.OwnerIndex, found.Field, true, found.Within}
+	next := question{q.answer, q.unit.Holder, owner, q.unit.OwnerIndex, found.Field, q.owners - 1, found.Within}
 	if found.Object == (manifest.ID{}) || found.Object == owner {
 		return next
 	}

@@ -15,7 +15,7 @@ type Content struct {
 	Load   func() (Loaded, error)
 
 	Sources  []string      // the files of a context that was read and not built
-	Kept     []int         // each object's index among those of the builds; nil if none was dropped
+	Kept     []int         // each object's index among those of the builds; nil if it is their own
 	Template manifest.Path // the field of their owner that given objects were made from
 }
 

@@ -35,7 +35,9 @@ func (c *Content) Keep(pick func([]manifest.Object) []int) (*Content, error) {
 	}
 	objects := make([]manifest.Object, len(kept))
 	for i, index := range kept {
-		objects[i] = all[index]
+		if objects[i] = all[index]; c.Kept != nil {
+			kept[i] = c.Kept[index]
+		}
 	}
 	rest := Given(objects)
 	rest.Builds, rest.Kept = c.Builds, kept
@@ -50,15 +52,26 @@ func Join(parts []*Content) (*Content, error) {
 	var files []tree.File
 	var builds []*Build
 	var all Loaded
+	var kept []int
+	built := 0 // how many objects the builds so far have
 	for _, part := range parts {
 		objects, err := part.Objects()
 		if err != nil {
 			return nil, err
 		}
+		for i := range objects {
+			if part.Kept != nil {
+				i = part.Kept[i]
+			}
+			kept = append(kept, built+i)
+		}
+		for _, b := range part.Builds {
+			built += len(b.Content.Files)
+		}
 		files, builds, all.Objects = append(files, part.Files...), append(builds, part.Builds...), append(all.Objects, objects...)
 	}
 	joined := Ready(files, all)
-	joined.Builds = builds
+	joined.Builds, joined.Kept = builds, kept
 	return joined, nil
 }
 
@@ -70,7 +83,7 @@ func (c *Content) Replaced(objects []manifest.Object) (*Content, error) {
 	}
 	all.Objects = objects
 	replaced := Ready(Given(objects).Files, all)
-	replaced.Builds = c.Builds
+	replaced.Builds, replaced.Kept = c.Builds, c.Kept
 	return replaced, nil
 }
 
