@@ -3,6 +3,7 @@ package project
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/ensemblectl/ensemblectl/internal/gitfs"
@@ -60,10 +61,14 @@ func Join(parts []*Content) (*Content, error) {
 			return nil, err
 		}
 		for i := range objects {
-			if part.Kept != nil {
-				i = part.Kept[i]
+			switch {
+			case len(part.Builds) == 0:
+				kept = append(kept, math.MaxInt) // no build has it
+			case part.Kept != nil:
+				kept = append(kept, built+part.Kept[i])
+			default:
+				kept = append(kept, built+i)
 			}
-			kept = append(kept, built+i)
 		}
 		for _, b := range part.Builds {
 			built += len(b.Content.Files)
