@@ -71,7 +71,7 @@ func withFollowed(ctx context.Context, p *project.Project, chosen selection.Sele
 // withToday gives a cluster its units in a tree, and what following them met.
 func withToday(c load.Cluster, chosen selection.Selection, today *tree, prefix string) load.Cluster {
 	name := keyOf(c)
-	c.Units = nil
+	c.Units, c.Targets = nil, today.targets(name)
 	for _, u := range today.units {
 		if u.cluster != name {
 			continue

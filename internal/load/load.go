@@ -44,6 +44,7 @@ type Cluster struct {
 	// NoBaseline names the units whose deployed objects are unknown, although there is a baseline.
 	NoBaseline []string
 	Followed   []inventory.Position
+	Targets    []inventory.Target
 	Obstacles  []inventory.Obstacle
 	Notes      []string
 }
@@ -137,6 +138,7 @@ func Objects(contents []*project.Content) (all []manifest.Object, err error) {
 // Input decodes all that the cluster holds.
 func (c Cluster) Input() (in inventory.Input, err error) {
 	in.Baseline, in.Followed, in.Obstacles = c.Baseline != nil, c.Followed, c.Obstacles
+	in.Targets = c.Targets
 	if err := c.Facts.AddTo(&in); err != nil {
 		return in, err
 	}

@@ -30,6 +30,7 @@ type Input struct {
 
 	Followed  []Position // the owners that were followed, in whole or in part
 	Obstacles []Obstacle
+	Targets   []Target
 	Schemas   Schemas
 }
 

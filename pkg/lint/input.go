@@ -58,6 +58,7 @@ func (all *subjects) document() (*ast.Term, error) {
 		entry("units", units),
 		entry("previousUnits", previousUnits),
 		entry("obstacles", all.obstacleList()),
+		entry("targets", all.targetTable()),
 		entry("shared", all.shared(all.Objects)),
 		entry("changes", changes),
 	), all.Snapshot), nil

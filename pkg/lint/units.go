@@ -73,3 +73,28 @@ func (all *subjects) obstacleList() *ast.Term {
 	}
 	return ast.ArrayTerm(terms...)
 }
+
+// targetTable gives, by each Application's key, what it sends and where.
+func (all *subjects) targetTable() *ast.Term {
+	byPosition := sync.OnceValue(all.ByPosition)
+	table := make([]item, len(all.Input.Targets))
+	for i, target := range all.Input.Targets {
+		objects := make([]*ast.Term, len(target.Objects))
+		for j, sent := range target.Objects {
+			scope := "unknown"
+			if sent.ClusterScoped {
+				scope = "cluster"
+			} else if sent.Namespaced {
+				scope = "namespace"
+			}
+			objects[j] = ast.ObjectTerm(
+				entry("group", ast.StringTerm(sent.Group)), entry("kind", ast.StringTerm(sent.Kind)), entry("scope", ast.StringTerm(scope)),
+				entry("namespace", ast.StringTerm(sent.Namespace)), entry("name", ast.StringTerm(sent.Name)),
+			)
+		}
+		table[i] = item{ast.StringTerm(byPosition()[target.Position].Key), ast.ObjectTerm(
+			entry("names", stringList(target.Names)), entry("servers", stringList(target.Servers)), entry("objects", ast.ArrayTerm(objects...)),
+		)}
+	}
+	return ast.ObjectTerm(table...)
+}

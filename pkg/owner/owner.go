@@ -46,8 +46,9 @@ type Cluster struct {
 
 // A Plan is what one owner deploys: the builds of its recipes, or objects that need no build.
 type Plan struct {
-	Cluster   string // where they land; empty for the owner's own
-	Namespace string // where those that name none land
+	Cluster   string            // where they land; empty for the owner's own
+	Aliases   inventory.Aliases // Argo CD's names for that cluster
+	Namespace string            // where those that name none land
 	Recipes   []recipe.Recipe
 	Objects   []manifest.Object
 	Uncertain bool // see [inventory.Deployment]

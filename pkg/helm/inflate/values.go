@@ -33,7 +33,7 @@ type layer struct {
 }
 
 func (s sources) layers(ctx context.Context, listed []release.Values, packaged helm.Chart) (all []layer, err error) {
-	for _, values := range listed {
+	for i, values := range listed {
 		if values.File == nil {
 			all = append(all, layer{Values: values})
 			continue
@@ -47,6 +47,9 @@ func (s sources) layers(ctx context.Context, listed []release.Values, packaged h
 			return nil, fmt.Errorf("its values file %s is missing; add it, or correct the path", file.Path)
 		}
 		for _, name := range slices.Sorted(maps.Keys(found)) {
+			if file.Glob && isListedElsewhere(name, listed[:i], listed[i+1:], file) {
+				continue
+			}
 			next, err := fileLayer(values, name, found[name], file.Source.URL == "" && !file.InChart && !fetch.IsHTTP(name))
 			if err != nil {
 				return nil, err
@@ -55,6 +58,17 @@ func (s sources) layers(ctx context.Context, listed []release.Values, packaged h
 		}
 	}
 	return all, nil
+}
+
+// isListedElsewhere reports whether a glob's match has its place by name, or from an earlier
+// glob (getResolvedValueFiles in Argo CD's reposerver/repository/repository.go).
+func isListedElsewhere(name string, earlier, later []release.Values, glob release.File) bool {
+	lists := func(other release.Values, byGlob bool) bool {
+		return other.File != nil && other.Format == release.YAML && other.File.Source == glob.Source && other.File.InChart == glob.InChart &&
+			(other.File.Path == name || byGlob && other.File.Glob && doublestar.MatchUnvalidated(other.File.Path, name))
+	}
+	return slices.ContainsFunc(earlier, func(other release.Values) bool { return lists(other, true) }) ||
+		slices.ContainsFunc(later, func(other release.Values) bool { return lists(other, false) })
 }
 
 // read returns the content of the files that one path stands for.

@@ -41,6 +41,7 @@ func Application(object owner.Object, sight owner.Sight) owner.Plan {
 	} else {
 		app.target = sight.On(plan.Cluster)
 	}
+	plan.Aliases = spec.Destination.aliases(sight, app.target)
 	for _, source := range spec.Sources {
 		built, err := app.read(source)
 		Record(&plan, err)

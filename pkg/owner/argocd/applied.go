@@ -18,7 +18,7 @@ func applied(namespace string) func([]manifest.Object) []int {
 		for i, object := range slices.Backward(objects) {
 			id := object.ID
 			id.Namespace = cmp.Or(id.Namespace, namespace)
-			if !seen[id] && !neverRuns(object) {
+			if !seen[id] && !NeverRuns(object) {
 				kept = append(kept, i)
 			}
 			seen[id] = true
@@ -33,8 +33,8 @@ var (
 	helmPhases = []string{"pre-install", "pre-upgrade", "post-install", "post-upgrade", "pre-delete", "post-delete"}
 )
 
-// neverRuns finds the hooks of no phase (gitops-engine/pkg/sync/hook, and controller/hook.go).
-func neverRuns(object manifest.Object) bool {
+// NeverRuns finds the hooks of no phase (gitops-engine/pkg/sync/hook, and controller/hook.go).
+func NeverRuns(object manifest.Object) bool {
 	if !bytes.Contains(object.JSON, []byte(`/hook"`)) {
 		return false
 	}

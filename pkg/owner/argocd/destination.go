@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/owner"
 )
 
@@ -40,7 +41,6 @@ func (d Destination) Is(declared owner.Cluster) bool {
 var notInHost = lazyregexp.New(`[^\w.-]+`)
 
 // StandInServer is the server of a declared cluster whose URL is not known.
-// The rule project-denied knows it by its ending.
 func StandInServer(declared owner.Cluster) string {
 	return "https://" + notInHost().ReplaceAllString(declared.Name, "-") + ".invalid"
 }
@@ -60,11 +60,9 @@ func (d Destination) cluster(sight owner.Sight) (string, error) {
 		return name, nil
 	}
 	// A cluster's Secret gives its other name.
-	for _, registered := range Registered(sight) {
-		if d.Name != "" && d.Name == registered.Name || d.Server != "" && strings.TrimRight(d.Server, "/") == registered.Server {
-			if name, ok := registered.among(sight); ok {
-				return name, nil
-			}
+	if registered, ok := d.registration(sight); ok {
+		if name, ok := registered.among(sight); ok {
+			return name, nil
 		}
 	}
 	name := cmp.Or(d.Name, d.Server)
@@ -82,6 +80,44 @@ func (d Destination) among(sight owner.Sight) (cluster string, ok bool) {
 	}
 	return "", false
 }
+
+func (d Destination) registration(sight owner.Sight) (Destination, bool) {
+	for _, registered := range Registered(sight) {
+		if d.Name != "" && d.Name == registered.Name || d.Server != "" && strings.TrimRight(d.Server, "/") == registered.Server {
+			return registered.Destination, true
+		}
+	}
+	return Destination{}, false
+}
+
+// aliases completes the destination, since a project may know a cluster by its
+// other name. target is the declared cluster that it is, or nil.
+func (d Destination) aliases(sight, target owner.Sight) (all inventory.Aliases) {
+	if registered, ok := d.registration(sight); ok && registered.Name != "" && registered.Server != "" {
+		return inventory.Aliases{Names: []string{registered.Name}, Servers: []string{registered.Server}}
+	}
+	if target != nil {
+		for _, name := range target.Cluster().Destinations {
+			if IsServer(name) {
+				all.Servers = append(all.Servers, strings.TrimRight(name, "/"))
+			} else {
+				all.Names = append(all.Names, name)
+			}
+		}
+		if target.Cluster().Name == sight.Cluster().Name {
+			all.Names, all.Servers = append(all.Names, OwnName), append(all.Servers, OwnServer)
+		}
+	}
+	if d.Name != "" {
+		all.Names = []string{d.Name}
+	} else if target == nil || d.Server != StandInServer(target.Cluster()) {
+		all.Servers = []string{strings.TrimRight(d.Server, "/")}
+	}
+	return all
+}
+
+// IsServer tells a server from a name among a cluster's destinations.
+func IsServer(destination string) bool { return strings.Contains(destination, "://") }
 
 func quote(value any) string {
 	text, _ := json.Marshal(value) // it was read from JSON

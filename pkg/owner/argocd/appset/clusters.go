@@ -2,7 +2,6 @@ package appset
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/pkg/owner"
@@ -116,17 +115,15 @@ func isIndependent(x *expansion, cluster owner.Cluster) bool {
 	return hasSet || facts.Controller == "flux"
 }
 
-func isURL(destination string) bool { return strings.Contains(destination, "://") }
-
 func nameOf(cluster owner.Cluster) string {
-	if i := slices.IndexFunc(cluster.Destinations, func(d string) bool { return !isURL(d) }); i >= 0 {
+	if i := slices.IndexFunc(cluster.Destinations, func(d string) bool { return !argocd.IsServer(d) }); i >= 0 {
 		return cluster.Destinations[i]
 	}
 	return cluster.Name
 }
 
 func serverOf(cluster owner.Cluster) string {
-	if i := slices.IndexFunc(cluster.Destinations, isURL); i >= 0 {
+	if i := slices.IndexFunc(cluster.Destinations, argocd.IsServer); i >= 0 {
 		return cluster.Destinations[i]
 	}
 	return argocd.StandInServer(cluster)
