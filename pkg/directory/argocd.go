@@ -14,7 +14,6 @@ import (
 
 	"github.com/gobwas/glob"
 	k8syaml "k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/yaml"
 
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
@@ -109,9 +108,7 @@ func buildArgoDirectory(files source.FS, r recipe.Recipe) (*render.Result, error
 	}
 	result := &render.Result{Objects: make([]manifest.Object, len(all))}
 	for i, object := range all {
-		if object.YAML, err = yaml.JSONToYAML(object.JSON); err != nil {
-			return nil, &manifest.Error{File: object.file, Cause: object.ID.String() + " holds a character that YAML cannot; remove it"}
-		}
+		object.YAML = object.JSON // it is never written, and only identifies the object
 		result.Objects[i] = object.Object
 	}
 	return result, nil

@@ -81,7 +81,7 @@ func TestArgoCDTakesWhatKustomizeWouldNot(t *testing.T) {
 		t.Fatal(err)
 	}
 	stream := string(manifest.Stream(built.Objects))
-	if len(built.Objects) != 3 || !strings.Contains(stream, "from: second") || !strings.Contains(stream, "key: new") {
+	if len(built.Objects) != 3 || !strings.Contains(stream, `"from":"second"`) || !strings.Contains(stream, `"key":"new"`) {
 		t.Errorf("built:\n%s", stream)
 	}
 	queries := []trace.Query{{Object: built.Objects[0].ID, Path: owner.Field("data", "from")}, {Object: built.Objects[1].ID}}

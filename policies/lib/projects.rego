@@ -4,7 +4,7 @@
 #   in argoproj/argo-cd.
 package ensemble.lib.projects
 
-import data.ensemble.lib.selectors
+import data.ensemble.lib.labeling
 import data.ensemble.lib.values
 
 _all := object.get(input.kinds, "argoproj.io/AppProject", [])
@@ -45,7 +45,7 @@ global_names(project) := {setting.projectName |
 	yaml.is_valid(text)
 	some setting in yaml.unmarshal(text)
 	setting.projectName != project.metadata.name
-	selectors.matches(setting.labelSelector, object.get(project.metadata, "labels", {}))
+	labeling.satisfied(labeling.expressions(setting.labelSelector), object.get(project.metadata, "labels", {}))
 }
 
 _global_settings contains settings.data.globalProjects if {

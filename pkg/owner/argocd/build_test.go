@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/ensemblectl/ensemblectl/pkg/directory"
 	"github.com/ensemblectl/ensemblectl/pkg/helm/inflate"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
@@ -106,7 +108,14 @@ func build(t *testing.T, listed string) []manifest.Object {
 
 func TestSettingsReachTheObjects(t *testing.T) {
 	for _, c := range builds {
-		got := string(manifest.Stream(build(t, c.sources)))
+		got := ""
+		for _, object := range build(t, c.sources) {
+			text, err := yaml.JSONToYAML(object.JSON)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got += string(text)
+		}
 		for _, want := range c.want {
 			if !strings.Contains(got, want) {
 				t.Errorf("%s\nlacks %q:\n%s", c.sources, want, got)
