@@ -14,7 +14,8 @@ _by_name[project.metadata.name] contains project if some project in _all
 # METADATA
 # description: An Application's project, if exactly one in sight can be meant.
 of(application) := project if {
-	project := input.index[sprintf("argoproj.io/AppProject/%s/%v", [application.ensemble.namespace, application.spec.project])]
+	key := sprintf("argoproj.io/AppProject/%s/%v", [application.ensemble.namespace, application.spec.project])
+	project := input.index[key]
 } else := candidates[0] if {
 	candidates := [project | some project in _by_name[application.spec.project]; _serves(project, application)]
 	count(candidates) == 1

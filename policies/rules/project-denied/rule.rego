@@ -57,7 +57,9 @@ _source_denials(application, project) := {_denial(project, "sourceRepos", path, 
 	cause := sprintf("the source %s", [regex.replace(url, `//[^/]*@`, "//")])
 }
 
-_source_paths(application) := [["spec", "sourceHydrator", key, "repoURL"] | some key in ["drySource", "syncSource"]] if {
+_source_paths(application) := [["spec", "sourceHydrator", key, "repoURL"] |
+	some key in ["drySource", "syncSource"]
+] if {
 	application.spec.sourceHydrator
 } else := [["spec", "sources", i, "repoURL"] | some i, _ in application.spec.sources] if {
 	application.spec.sources[0]
@@ -77,7 +79,7 @@ _namespace(application) := application.spec.destination.namespace if {
 # An Application gives a name or a server, and a project may use the other.
 _cluster(application) := {"written": written[0], "name": target.names, "server": target.servers} if {
 	destination := application.spec.destination
-	written := [destination[key] | some key in ["name", "server"]; is_string(destination[key]); destination[key] != ""]
+	written := [text | some key, text in destination; key in {"name", "server"}; is_string(text); text != ""]
 	count(written) == 1
 	target := object.get(input.targets, application.ensemble.key, {
 		"names": [written[0] | destination.name == written[0]],
@@ -117,7 +119,7 @@ _object_denials(application, project) := {object.union(denial, {"finding": {"lev
 		refusal := _refusal(application, project, sent)
 	}
 	some [key, level] in {refusal | some [refusal, _] in refused}
-	names := sort({_describe(key, sent) | some [[key, level], sent] in refused})
+	names := sort({_describe(key, sent) | some [by, sent] in refused; by == [key, level]})
 	denial := _denial(project, key, ["spec", "project"], values.sampled(names, count(names), 5), names)
 }
 
@@ -163,7 +165,7 @@ _missing_facts(application, denial) := union({
 	values.variables_of(project, patterns),
 	{"context" | some name in projects.global_names(project); not name in _project_names},
 	{"the projects that Argo CD's Secrets name" | denial.key in _widened},
-	{sprintf("what %s matches", [pattern]) | some pattern in patterns; not values.unknown(pattern); not projects.readable(pattern)},
+	{sprintf("what %s matches", [pattern]) | some pattern in patterns; not projects.readable(pattern)},
 }) if {
 	project := projects.of(application)
 	patterns := {text | walk(projects.list(project, denial.key), [_, text]); is_string(text)}

@@ -23,17 +23,16 @@ _application(spec) := _object("Application", "web", object.union(
 
 _given(objects) := ensemble.input({"cluster": {"distro": "kubernetes"}, "objects": objects})
 
-_sending(objects, target) := object.union(_given(objects), {"targets": {"argoproj.io/Application/argocd/web": object.union(
-	{"names": ["east"], "servers": [_server], "objects": []},
-	target,
-)}})
-
-_said(given) := levels | facts if {
-	found := rule.findings with input as given
-	open := rule.undecided with input as given
-	levels := {object.get(finding, "level", "error") | some finding in found}
-	facts := {"undecided" | some _ in open}
+_sending(objects, more) := object.union(_given(objects), {"targets": {key: target}}) if {
+	key := "argoproj.io/Application/argocd/web"
+	target := object.union({"names": ["east"], "servers": [_server], "objects": []}, more)
 }
+
+_verdicts contains object.get(finding, "level", "error") if some finding in rule.findings
+
+_verdicts contains "undecided" if rule.undecided != set()
+
+_said(given) := verdicts if verdicts := _verdicts with input as given
 
 test_sources[name] if {
 	some name, [patterns, url, want] in {
@@ -78,7 +77,19 @@ test_destinations[name] if {
 	_said(_sending([_project({"destinations": entries}), _application({})], {"names": names})) == want
 }
 
-_sent(group, kind, scope, namespace) := {"group": group, "kind": kind, "scope": scope, "namespace": namespace, "name": "one"}
+_sent(group, kind, scope, namespace) := {
+	"group": group, "kind": kind, "scope": scope,
+	"namespace": namespace, "name": "one",
+}
+
+test_each_list_has_its_own_finding if {
+	project := _project({"namespaceResourceBlacklist": [{"kind": "Secret"}]})
+	sent := [_sent("", "Namespace", "cluster", ""), _sent("", "Secret", "namespace", "shop")]
+	got := rule.findings with input as _sending([project, _application({})], {"objects": sent})
+	{[split(finding.message, "permit ")[1], split(finding.help, " ")[3]] | some finding in got} == {
+		["Namespace one", "clusterResourceWhitelist"], ["Secret one", "namespaceResourceBlacklist"],
+	}
+}
 
 test_objects[name] if {
 	all := [{"group": "*", "kind": "*"}]
