@@ -7,11 +7,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/ensemblectl/ensemblectl/pkg/directory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
-
-// argoSkipMarker makes Argo CD drop any file that holds it, wherever it stands.
-const argoSkipMarker = "+argocd:skip-file-rendering"
 
 // Argo CD refuses a directory application whose files total more than a limit
 // (getPotentiallyValidManifests in its reposerver/repository/repository.go).
@@ -22,13 +20,13 @@ const (
 )
 
 func skippedByArgo(object manifest.Object) bool {
-	return bytes.Contains(object.YAML, []byte(argoSkipMarker))
+	return bytes.Contains(object.YAML, []byte(directory.ArgoSkipMarker))
 }
 
 func checkArgo(folder Folder, cluster Cluster) error {
 	if len(folder.SkippedByArgo) > 0 {
 		return fmt.Errorf("%s: %s holds the text %q, so Argo CD would silently drop its file; remove the text, or declare `controller: flux`",
-			folder.Overlay, folder.SkippedByArgo[0], argoSkipMarker)
+			folder.Overlay, folder.SkippedByArgo[0], directory.ArgoSkipMarker)
 	}
 	if folder.Bytes <= argoDefaultLimit {
 		return nil
