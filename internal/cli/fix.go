@@ -16,28 +16,33 @@ import (
 func (a *app) fixCommand() *cobra.Command {
 	var opts gate.Options
 	var dryRun bool
+	var rules []string
 	cmd := &cobra.Command{
 		Use:   "fix [OVERLAY...]",
 		Short: "Patch overlays where a finding has one safe repair",
 		Long: `Patch overlays where a finding has one safe repair: remove a fixed UID or fsGroup,
-grant update on finalizers, or set a Cinder class's availability. Each patch is
-built and linted before it is written, and no shared base is edited. The report
-and the exit status are those of lint after the repairs.`,
+grant update on finalizers, set a Cinder class's availability, or replace a removed
+apiVersion. Each patch is built and linted before it is written, and no shared base
+is patched. The report and the exit status are those of lint after the repairs.`,
 		Example: `  # See the patches, and write nothing
   ensemblectl fix --dry-run
 
   # Repair one overlay, then write its output
   ensemblectl fix overlays/openshift
-  ensemblectl render overlays/openshift`,
+  ensemblectl render overlays/openshift
+
+  # List the new manifests that their kustomizations lack
+  ensemblectl fix --rule unlisted-file`,
 		ValidArgsFunction: completeDirectories,
 	}
 	a.gateFlags(cmd, &opts)
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the patches as a diff, and write nothing")
+	cmd.Flags().StringSliceVar(&rules, "rule", nil, "repair only the findings of the rule `ID`; unlisted-file is repaired only if it is named")
 	format := formatFlag(cmd, report.Formats)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		done := a.start(&opts, args)
-		result, err := fix.Plan(cmd.Context(), opts)
+		result, err := fix.Plan(cmd.Context(), opts, rules...)
 		if done(); err != nil {
 			return err
 		}
@@ -79,7 +84,7 @@ func repairSummary(result *fix.Result, dryRun bool) string {
 	case len(result.Edits) == 0:
 		return "No finding has a safe repair, so nothing was changed.\n"
 	}
-	verb, next := "repaired", "Review the patches, then run `ensemblectl render`."
+	verb, next := "repaired", "Review the patches, then run `ensemblectl render` if you keep a rendered tree."
 	if dryRun {
 		verb, next = "would repair", "Nothing was written. After these repairs:"
 	}

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/kio/filters"
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
@@ -62,7 +63,7 @@ func findUnlisted(_ context.Context, in input) (result Result, err error) {
 				f := findingAt(unlistedFile, by, manifest.Location{File: name})
 				if f.Message = "this new file is never deployed: " + k.File + " does not list it"; len(expectedIn) > 1 {
 					f.Message = "this new file is never deployed: no kustomization lists it"
-				} else if shape == objects {
+				} else if shape == objects && !mayBePatch(name, data, by.unit.Content) {
 					f.ListIn = k.File
 				}
 				if !reported[by] {
@@ -171,4 +172,18 @@ func shapeOf(name string, data []byte) shape {
 		}
 	}
 	return unrelated
+}
+
+var namedLikePatch = lazyregexp.Matcher(`(?i)(^|[^a-z])patch(es)?[^a-z]`)
+
+// mayBePatch reports whether a file of objects is named like a patch, or is about what a unit has already.
+func mayBePatch(name string, data []byte, unit *project.Content) bool {
+	own, err := manifest.Read(name, data)
+	built, _ := unit.Objects() // the verdict has met any error
+	return err != nil || namedLikePatch(name) || bytes.Contains(data, []byte("$patch")) ||
+		slices.ContainsFunc(built, func(there manifest.Object) bool {
+			return slices.ContainsFunc(own, func(o manifest.Object) bool {
+				return o.Kind == there.Kind && o.Name == there.Name && (o.Namespace == "" || o.Namespace == there.Namespace)
+			})
+		})
 }

@@ -12,17 +12,17 @@ import (
 var (
 	mentionsSecret = regexp.MustCompile(`(?i)secret|stringData|\bdata\b|sourceValue`)
 	// emptyList matches the one kind of old line that a repair changes and that holds no value.
-	emptyList = regexp.MustCompile(`(?i)^-\s*(patches|transformers):\s*(\[\s*\]|null|~)\s*$`)
+	emptyList = regexp.MustCompile(`(?i)^-\s*(patches|transformers|resources):\s*(\[\s*\]|null|~)\s*$`)
 )
 
 // Diff returns the edit as a unified diff. For a kustomization that could hold
-// a Secret's value, it shows none of the lines that were already there.
+// a Secret's value, or that Git keeps private, it shows none of the lines that were already there.
 func (e Edit) Diff() string {
 	// Both were parsed before the edit was accepted.
 	before, _ := manifest.Text(e.Before)
 	after, _ := manifest.Text(e.After)
 	from, to := "a/"+e.File, "b/"+e.File
-	if !mentionsSecret.Match(before) {
+	if !e.hidden && !mentionsSecret.Match(before) {
 		return udiff.Unified(from, to, string(before), string(after))
 	}
 

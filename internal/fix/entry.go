@@ -2,6 +2,7 @@ package fix
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
@@ -38,13 +39,52 @@ func targetOf(id manifest.ID) target {
 	return target{id.Group, regexp.QuoteMeta(id.Kind), regexp.QuoteMeta(id.Name), regexp.QuoteMeta(id.Namespace)}
 }
 
+// An objectPatch repairs one object. A merge patch has no target.
+type objectPatch struct {
+	form    form
+	comment string
+	to      *target
+	text    string
+}
+
+// entriesOf gives one entry to patches that differ only in their targets' names,
+// since Kustomize goes through every object for each target.
+func entriesOf(patches []objectPatch) (entries []edit.Entry) {
+	type key struct {
+		objectPatch
+		unnamed target
+	}
+	keyOf := func(p objectPatch) key {
+		k := key{p, *cmp.Or(p.to, &target{})}
+		k.to, k.unnamed.Name = nil, ""
+		return k
+	}
+	names := map[key][]string{}
+	for _, p := range patches {
+		if p.to != nil {
+			names[keyOf(p)] = append(names[keyOf(p)], p.to.Name)
+		}
+	}
+	for _, p := range patches {
+		if k := keyOf(p); p.to != nil {
+			if names[k] == nil {
+				continue // an earlier entry has it
+			}
+			p.to = new(k.unnamed)
+			p.to.Name, names[k] = strings.Join(names[k], "|"), nil
+		}
+		entries = append(entries, newEntry(p.form, p.comment, p.to, json.RawMessage(p.text)))
+	}
+	return entries
+}
+
 // newEntry spells a patch as an item of a kustomization's patches or transformers.
-func newEntry(f form, comment string, to target, patch json.RawMessage) edit.Entry {
+func newEntry(f form, comment string, to *target, patch json.RawMessage) edit.Entry {
 	type config struct {
 		APIVersion string            `json:"apiVersion,omitempty" yaml:"apiVersion,omitempty"`
 		Kind       string            `json:"kind,omitempty"       yaml:"kind,omitempty"`
 		Metadata   map[string]string `json:"metadata,omitempty"   yaml:"metadata,omitempty"`
-		Target     target            `json:"target"               yaml:"target"`
+		Target     *target           `json:"target,omitempty"     yaml:"target,omitempty"`
 		Patch      string            `json:"patch"                yaml:"patch"`
 	}
 	block, flow := config{Target: to, Patch: blockYAML(patch)}, config{Target: to, Patch: string(patch)}

@@ -3,8 +3,10 @@ package fix
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ensemblectl/ensemblectl/internal/report"
+	"github.com/ensemblectl/ensemblectl/internal/secret"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
@@ -40,6 +42,7 @@ func repairsIn(r *report.Report) map[repairID]bool {
 type fault struct {
 	subject subject
 	reason  string
+	vague   bool // any repair of the same overlay may be the cause
 }
 
 // judge compares the findings before a group of repairs with those after it.
@@ -63,13 +66,13 @@ func judge(before *report.Report, next state) (faults []fault) {
 		}
 		touched := slices.ContainsFunc(next.changes[subjectOf(f)].ops, func(op check.Operation) bool { return overlap(op.Path, f.Path) })
 		if changesBefore[idOf(f)]--; changesBefore[idOf(f)] < 0 || touched {
-			faults = append(faults, fault{subjectOf(f), "it is deployed, and the repair would cause " + describe(f)})
+			faults = append(faults, fault{subject: subjectOf(f), reason: "it is deployed, and the repair would cause " + describe(f)})
 		}
 	}
 	standing := repairsIn(next.report)
 	for _, f := range next.repaired {
 		if standing[repairOf(f)] {
-			faults = append(faults, fault{subjectOf(f), "the finding would still stand after its repair"})
+			faults = append(faults, fault{subject: subjectOf(f), reason: "the finding would still stand after its repair"})
 		} else if f.Level == check.Error {
 			errorsBefore[idOf(f)]--
 		}
@@ -79,7 +82,7 @@ func judge(before *report.Report, next state) (faults []fault) {
 			continue
 		}
 		if errorsBefore[idOf(f)]--; errorsBefore[idOf(f)] < 0 {
-			faults = append(faults, fault{subjectOf(f), "the repair would cause " + describe(f)})
+			faults = append(faults, fault{subject: subjectOf(f), reason: "the repair would cause " + describe(f)})
 		}
 	}
 	return faults
@@ -114,9 +117,14 @@ func requestsIn(r *report.Report) requests {
 }
 
 // objection says why a repair may not even be tried, or returns "".
-func (asked requests) objection(o *overlay, f report.Finding) string {
+func (asked requests) objection(o *overlay, f report.Finding, hidden secret.Values) string {
 	if f.Object.IsSecret() {
 		return "a patch could show the Secret's values; edit the source by hand"
+	}
+	for _, op := range guarded(o.objects[f.Object], f.Repair) {
+		if !strings.HasSuffix(op.Path, "/name") && hidden.In(op.Value) {
+			return "the patch would quote a file that Git encrypts or ignores; edit the source by hand"
+		}
 	}
 	for _, op := range f.Repair {
 		// One more rule in a role breaks nothing on a cluster that does without it.

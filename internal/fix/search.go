@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -23,6 +24,7 @@ type state struct {
 type search struct {
 	*workspace
 	state
+	rules   wanted
 	reasons map[repairID]string // why a repair was last turned down
 }
 
@@ -30,7 +32,6 @@ func (s *search) run(ctx context.Context) (err error) {
 	if err := s.survey(ctx); err != nil || len(s.overlays) == 0 {
 		return err
 	}
-	s.changes, s.edits = changes{}, map[string]Edit{}
 	if s.report, err = s.lint(ctx, nil); err != nil {
 		return err
 	}
@@ -49,10 +50,10 @@ func (s *search) repairable(r *report.Report) (findings []report.Finding) {
 	asked := requestsIn(r)
 	for _, f := range r.Findings {
 		o := s.overlays[f.Overlay]
-		if o == nil || len(f.Repair) == 0 || f.Removed || s.opts.Cluster != "" && f.Cluster != s.opts.Cluster {
+		if o == nil || !s.rules.patches(f) || s.opts.Cluster != "" && f.Cluster != s.opts.Cluster {
 			continue
 		}
-		if reason := asked.objection(o, f); reason != "" {
+		if reason := asked.objection(o, f, s.hiddenValues); reason != "" {
 			s.reasons[repairOf(f)] = reason
 		} else {
 			findings = append(findings, f)
@@ -78,19 +79,17 @@ func (s *search) settle(ctx context.Context, group []report.Finding) error {
 		return nil
 	}
 
-	bySubject := map[subject][]report.Finding{}
-	var subjects []subject
-	for _, f := range group {
-		if bySubject[subjectOf(f)] == nil {
-			subjects = append(subjects, subjectOf(f))
+	parts := split(group, faults)
+	if len(parts) == 0 {
+		reasons := map[subject]string{}
+		for _, f := range slices.Backward(faults) {
+			reasons[f.subject] = f.reason
 		}
-		bySubject[subjectOf(f)] = append(bySubject[subjectOf(f)], f)
+		for _, f := range group {
+			s.reasons[repairOf(f)] = cmp.Or(reasons[subjectOf(f)], faults[0].reason)
+		}
 	}
-	if len(group) == 1 {
-		s.reasons[repairOf(group[0])] = faults[0].reason
-		return nil
-	}
-	for _, part := range split(group, subjects, bySubject, faults) {
+	for _, part := range parts {
 		if err := s.settle(ctx, part); err != nil {
 			return err
 		}
@@ -98,32 +97,50 @@ func (s *search) settle(ctx context.Context, group []report.Finding) error {
 	return nil
 }
 
-// split divides a group that failed into smaller ones: what no fault names and
-// then each subject that one does, else halves, else one subject's single repairs.
-func split(group []report.Finding, subjects []subject, bySubject map[subject][]report.Finding, faults []fault) [][]report.Finding {
-	if len(subjects) == 1 {
-		return slices.Collect(slices.Chunk(group, 1))
-	}
-	blamed := map[subject]bool{}
+// split divides a group that failed, or returns nothing if each of its repairs is to blame.
+// Each attempt lints whole clusters, so the parts stay few however many repairs fail.
+func split(group []report.Finding, faults []fault) [][]report.Finding {
+	blamed, suspects := map[subject]bool{}, map[string]bool{}
 	for _, f := range faults {
-		blamed[f.subject] = true
-	}
-	parts := [][]report.Finding{nil}
-	for _, s := range subjects {
-		if blamed[s] {
-			parts = append(parts, bySubject[s])
+		if f.vague {
+			suspects[f.subject.overlay] = true
 		} else {
-			parts[0] = append(parts[0], bySubject[s]...)
+			blamed[f.subject] = true
 		}
 	}
-	if len(parts) > 1 {
-		return parts
+	var cleared, atFault []report.Finding
+	var turns [][]report.Finding // each subject's first repair, then its second, and so on
+	order, count := map[subject]int{}, map[subject]int{}
+	for _, f := range group {
+		at := subjectOf(f)
+		if blamed[at] || suspects[f.Overlay] {
+			atFault = append(atFault, f)
+		} else {
+			cleared = append(cleared, f)
+		}
+		if count[at] == 0 {
+			order[at] = len(order)
+		}
+		if count[at] == len(turns) {
+			turns = append(turns, nil)
+		}
+		turns[count[at]] = append(turns[count[at]], f)
+		count[at]++
 	}
-	halves := make([][]report.Finding, 2)
-	for i, s := range subjects {
-		halves[2*i/len(subjects)] = append(halves[2*i/len(subjects)], bySubject[s]...)
+	switch {
+	case len(cleared) > 0 && len(atFault) > 0:
+		return [][]report.Finding{cleared, atFault}
+	case len(order) > 1 && (len(atFault) == 0 || len(suspects) > 0):
+		halves := make([][]report.Finding, 2)
+		for _, f := range group {
+			half := 2 * order[subjectOf(f)] / len(order)
+			halves[half] = append(halves[half], f)
+		}
+		return halves
+	case len(turns) > 1:
+		return turns
 	}
-	return halves
+	return nil
 }
 
 // attempt adds a group's repairs to the state, with those of any findings that
@@ -132,21 +149,19 @@ func (s *search) attempt(ctx context.Context, group []report.Finding) (next stat
 	next = state{changes: maps.Clone(s.changes), edits: maps.Clone(s.edits)}
 	known := repairsIn(s.report)
 	for round := 0; len(group) > 0 && round < maxRounds; round++ {
-		var dirs []string
+		dirs := map[string]bool{}
 		for _, f := range group {
 			if err := next.changes.add(s.overlays[f.Overlay], f); err != nil {
-				return next, []fault{{subjectOf(f), "the rule's repair does not fit this object"}}, nil // A fault is a result.
+				faults = append(faults, fault{subject: subjectOf(f), reason: "the rule's repair does not fit this object as it is built; edit the source by hand"})
 			}
-			if _, changed := next.changes[subjectOf(f)]; changed && !slices.Contains(dirs, f.Overlay) {
-				dirs = append(dirs, f.Overlay)
+			if _, changed := next.changes[subjectOf(f)]; changed {
+				dirs[f.Overlay] = true
 			}
 			known[repairOf(f)] = true
 		}
 		next.repaired = append(next.repaired, group...)
-
-		failed, err := s.compose(ctx, next.changes, dirs, next.edits)
-		for _, at := range failed {
-			faults = append(faults, fault{at, "no patch in this overlay changes just this object's field; edit the source by hand"})
+		if len(faults) == 0 {
+			faults, err = s.compose(ctx, next.changes, slices.Sorted(maps.Keys(dirs)), next.edits)
 		}
 		if err != nil || len(faults) > 0 {
 			return next, faults, err

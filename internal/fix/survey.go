@@ -21,7 +21,7 @@ func (p *workspace) survey(ctx context.Context) error {
 	probes := map[string][]byte{}
 	for dir, o := range p.overlays {
 		var err error
-		if probes[o.file], err = edit.Append(o.file, o.saved, []edit.Entry{newEntry(jsonPatch, "", target{Kind: ".*"}, copier)}); err != nil {
+		if probes[o.file], err = edit.Append(o.file, o.saved, []edit.Entry{newEntry(jsonPatch, "", &target{Kind: ".*"}, copier)}); err != nil {
 			p.refused[dir] = o.file + ": " + err.Error()
 			delete(probes, o.file)
 			delete(p.overlays, dir)

@@ -8,6 +8,7 @@ type Edit struct {
 	Before, After []byte
 
 	entries []edit.Entry
+	hidden  bool // Git encrypts or ignores the file
 }
 
 // Write saves the edits.

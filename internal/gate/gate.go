@@ -13,6 +13,7 @@ import (
 	"fmt"
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/load"
 	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/report"
 	"github.com/ensemblectl/ensemblectl/internal/selection"
@@ -24,17 +25,23 @@ import (
 // Lint only reports. Besides overlays, its paths may name files, directories
 // of files, or "-".
 func Lint(ctx context.Context, opts Options) (*report.Report, error) {
+	result, _, err := Inspect(ctx, opts)
+	return result, err
+}
+
+// Inspect is [Lint], and also returns the clusters. Only their builds can still be read.
+func Inspect(ctx context.Context, opts Options) (*report.Report, []load.Cluster, error) {
 	stdin, err := opts.readStdin(ctx) // before the lock, which what feeds the pipe may be waiting for
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	p, err := opts.Open(ctx, project.Options{})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer p.Close()
 	judged, err := judge(ctx, p, opts, purpose{Request: selection.Request{AllowPlain: true}, stdin: stdin})
-	return judged.report, err
+	return judged.report, judged.clusters, err
 }
 
 // Render brings the rendered tree in step with the overlays if no error stands.

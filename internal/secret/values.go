@@ -115,6 +115,13 @@ func (s Values) Has(text string) bool {
 	return s.all[text]
 }
 
+// In reports whether a JSON value holds one of the values.
+func (s Values) In(value json.RawMessage) bool {
+	var decoded any
+	_ = json.Unmarshal(value, &decoded) // no value holds nothing
+	return slices.ContainsFunc(scalars(nil, decoded), func(text string) bool { return s.Replace(text, func(string) string { return "" }) != text })
+}
+
 // Replace puts label's result in place of each value that text holds.
 func (s Values) Replace(text string, label func(value string) string) string {
 	if len(s.all) == 0 {
