@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -30,7 +31,7 @@ func writeSchemas(ctx context.Context, dir string) error {
 	for name, definition := range document.Definitions {
 		var kinds []struct{ Group, Version, Kind string }
 		listed, _ := json.Marshal(definition["x-kubernetes-group-version-kind"])
-		// A definition's own schema is recursive, so the public catalog leaves it out too.
+		// The public catalog has no schema for a CustomResourceDefinition.
 		if json.Unmarshal(listed, &kinds) != nil || len(kinds) != 1 || strings.Contains(name, "CustomResourceDefinition") {
 			continue
 		}
@@ -45,7 +46,8 @@ func writeSchemas(ctx context.Context, dir string) error {
 }
 
 // inline replaces each reference with what it names, as kubeconform's catalog does.
-func inline(node any, definitions map[string]map[string]any) any {
+// A definition that holds itself may hold anything there.
+func inline(node any, definitions map[string]map[string]any, open ...string) any {
 	fields, ok := node.(map[string]any)
 	if !ok {
 		return node
@@ -55,11 +57,14 @@ func inline(node any, definitions map[string]map[string]any) any {
 		if strings.HasSuffix(name, ".IntOrString") || strings.HasSuffix(name, ".Quantity") {
 			return map[string]any{"type": []string{"string", "number"}}
 		}
-		return inline(definitions[name], definitions)
+		if slices.Contains(open, name) {
+			return true
+		}
+		return inline(definitions[name], definitions, append(open, name)...)
 	}
 	whole := map[string]any{}
 	for key, value := range fields {
-		whole[key] = inline(value, definitions)
+		whole[key] = inline(value, definitions, open...)
 	}
 	return whole
 }
