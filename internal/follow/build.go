@@ -35,6 +35,9 @@ func (r *result) carryOut(ctx context.Context, w world) {
 			}
 		}
 		built, err := w.build(ctx, how)
+		if errors.Is(err, render.ErrOutside) && how.Source.URL == "" && w.repository(r.cluster).Prefix != "" {
+			err = &recipe.UnseenError{Reason: "it reads outside the root", Help: "move ensemble.yaml to the top of the repository"}
+		}
 		if r.meet(err); err == nil {
 			parts = append(parts, built.Content)
 		}
@@ -53,7 +56,7 @@ func (r *result) carryOut(ctx context.Context, w world) {
 		r.content, r.err = withEntryPoint(r.content, w.roots[r.cluster][i].Content, r.owner.ID)
 	}
 	if r.content != nil && r.plan.Finish != nil {
-		r.content, r.inObjects, r.err = finish(r.content, r.plan)
+		r.err = r.finish()
 	}
 }
 
@@ -98,7 +101,12 @@ func rootOf(roots []load.Unit, how recipe.Recipe) *load.Unit {
 // readsAlike reports whether a root already holds what a recipe with no edits would build.
 // A bootstrap directory was read in one controller's way, which need not be its owner's.
 func readsAlike(root load.Unit, how recipe.Recipe) bool {
-	return root.Folder != "" && (how.Files == nil || how.Path == root.Folder) || len(root.Content.Builds) == 1 && root.Content.Builds[0].Recipe.Key() == how.Key()
+	if len(root.Content.Builds) == 1 && root.Content.Builds[0].Recipe.Key() == how.Key() {
+		return true
+	}
+	// What was fetched may have been a chart, which Flux cannot inflate.
+	mayHaveChart := how.Reader == recipe.Flux && slices.ContainsFunc(root.Content.Builds, func(b *project.Build) bool { return b.Volatile })
+	return root.Folder != "" && (how.Path == root.Folder || how.Files == nil && how.Artifact.IsZero() && !mayHaveChart)
 }
 
 // obstacleOf tells the errors that are about one owner from those that stop the run.
@@ -120,26 +128,32 @@ func obstacleOf(err error) (inventory.Obstacle, bool) {
 	if unseen, ok := errors.AsType[*recipe.UnseenError](err); ok {
 		return owner.Unseen(unseen.Help, "%s", unseen.Reason), true
 	}
-	if project.DoesNotBuild(err) {
-		return inventory.Obstacle{Kind: inventory.BuildFailed, Message: err.Error()}, true
+	if fault, _ := errors.AsType[*manifest.Error](err); project.DoesNotBuild(err) {
+		return inventory.Obstacle{Kind: inventory.BuildFailed, Path: fault.Field, Message: err.Error()}, true
 	}
 	return inventory.Obstacle{}, false
 }
 
-func finish(content *project.Content, plan owner.Plan) (_ *project.Content, obstacles []inventory.Obstacle, _ error) {
-	objects, err := content.Objects()
+// finish does to each object what the controller does last. Of its failures, the controller meets only the first.
+func (r *result) finish() error {
+	objects, err := r.content.Objects()
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	objects = slices.Clone(objects)
+	var failures []inventory.Obstacle
 	for i, built := range objects {
 		var met []inventory.Obstacle
-		objects[i], met = plan.Finish(built)
+		objects[i], met = r.plan.Finish(built)
 		for _, obstacle := range met {
+			if obstacle.Kind.HidesObjects() {
+				failures, obstacle = append(failures, obstacle), inventory.Obstacle{Kind: inventory.UnknownVariable}
+			}
 			obstacle.Index = i
-			obstacles = append(obstacles, obstacle)
+			r.inObjects = append(r.inObjects, obstacle)
 		}
 	}
-	finished, err := content.Replaced(objects)
-	return finished, obstacles, err
+	r.obstacles = slices.Concat(r.obstacles, failures[:min(len(failures), 1)])
+	r.content, err = r.content.Replaced(objects)
+	return err
 }

@@ -121,6 +121,9 @@ func withPrevious(c load.Cluster, today *tree, before deployed) load.Cluster {
 			if was.Content = was.Content.Only(stillBuilt); len(stillBuilt) == 0 {
 				continue
 			}
+		} else if doubtful := mayRemain(&was, current[was.Name]); u.owner != nil && len(doubtful) > 0 {
+			c.Context, was.Content = append(c.Context, was.Content.Only(doubtful).InNamespace(was.Namespace)), was.Content.Without(doubtful)
+			c.Notes = append(c.Notes, was.Name+": a name holds a variable whose value is not known, so no rule judged whether that object is replaced")
 		}
 		c.Previous = append(c.Previous, was)
 	}

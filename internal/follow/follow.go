@@ -72,12 +72,16 @@ func withFollowed(ctx context.Context, p *project.Project, chosen selection.Sele
 func withToday(c load.Cluster, chosen selection.Selection, today *tree, prefix string) load.Cluster {
 	name := keyOf(c)
 	c.Units, c.Targets = nil, today.targets(name)
+	beside := map[string][]*load.Unit{}
+	for _, u := range today.units {
+		beside[u.cluster] = append(beside[u.cluster], &u.Unit)
+	}
 	for _, u := range today.units {
 		if u.cluster != name {
 			continue
 		}
 		if u.Owners = u.owners(); u.owner != nil {
-			u.Holder, u.OwnerIndex = &u.owner.holder.Unit, u.owner.index
+			u.Holder, u.OwnerIndex, u.Beside = &u.owner.holder.Unit, u.owner.index, beside[u.owner.id.cluster]
 			for _, obstacle := range u.owner.result.inObjects {
 				obstacle.Unit = u.Name
 				c.Obstacles = append(c.Obstacles, obstacle)

@@ -26,6 +26,8 @@ type unit struct {
 	load.Unit
 	cluster string
 	owner   *node // nil for a root that nothing in sight deploys
+	// unsettled holds the indexes of the objects in which a variable is left.
+	unsettled map[int]bool
 }
 
 // A node is an owner in its place.
@@ -82,6 +84,7 @@ func grow(w world, results map[onCluster]*result) (*tree, error) {
 			if holder.owner != nil {
 				placed.DeployedBy = holder.owner.id.ID
 			}
+			placed.Unsettled = holder.unsettled[at]
 			t.index.add(holder.cluster, placed)
 			if readers[groupKind{object.Group, object.Kind}] == nil {
 				continue
@@ -139,6 +142,10 @@ func firstAdopters(results map[onCluster]*result) map[onCluster]onCluster {
 func (u *unit) take(r *result) {
 	u.Content, u.Namespace = r.content, cmp.Or(r.plan.Namespace, u.Namespace)
 	u.Uncertain, u.Chart = r.plan.Uncertain && u.Followed, hasChart(r.plan) // an overlay must pass as it is written
+	u.SetBy, u.unsettled = r.plan.SetBy, map[int]bool{}
+	for _, obstacle := range r.inObjects {
+		u.unsettled[obstacle.Index] = true
+	}
 }
 
 func (n *node) newUnit() *unit {

@@ -60,7 +60,8 @@ func walk(ctx context.Context, w world) (*tree, error) {
 		}
 		stale := slices.DeleteFunc(slices.Clone(grown.owners), func(n *node) bool {
 			known := results[n.id]
-			return known != nil && slices.Equal(known.owner.JSON, n.object.JSON) && known.given.holdIn(grown.index)
+			return known != nil && slices.Equal(known.owner.JSON, n.object.JSON) && known.owner.Unsettled == n.object.Unsettled &&
+				known.given.holdIn(grown.index)
 		})
 		if len(stale) == 0 {
 			return grown, grown.firstError()

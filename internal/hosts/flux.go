@@ -2,17 +2,14 @@ package hosts
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/fluxcd/pkg/sourceignore"
-	"github.com/fluxcd/pkg/sourceignore/gitignore"
-
 	"github.com/ensemblectl/ensemblectl/internal/tree"
+	"github.com/ensemblectl/ensemblectl/pkg/artifact"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -65,99 +62,35 @@ func untimelyHook(object manifest.Object) (hook Hook, found bool) {
 	return hook, found
 }
 
-// An ignorePattern is one of Flux's, with where it was written.
-type ignorePattern struct {
-	gitignore.Pattern
-	origin string
-}
-
 // A SourceIgnore knows which files Flux's source controller leaves out of a repository.
 type SourceIgnore struct {
-	top               fs.FS
-	root              string
-	always, byDefault []ignorePattern
-	patterns          map[string][]ignorePattern // by directory, with those of its parents
+	ignore *artifact.Ignore
+	root   string
 }
 
-// NewSourceIgnore reads .sourceignore files as they are needed. Flux starts at
-// the top of the repository, so it takes that, and the root's path in it.
+// NewSourceIgnore takes the top of the repository, where Flux starts, and the root's path in it.
 func NewSourceIgnore(top fs.FS, root string) *SourceIgnore {
-	builtIn := func(lists ...string) []ignorePattern {
-		return readPatterns("its built-in list", nil, strings.ReplaceAll(strings.Join(lists, ","), ",", "\n"))
+	ignore := artifact.NewIgnore(top, "", "")
+	if path.Clean(root) != "." {
+		ignore.Label = "the repository's "
 	}
-	return &SourceIgnore{
-		top: top, root: root, patterns: map[string][]ignorePattern{},
-		always:    builtIn(sourceignore.ExcludeVCS),
-		byDefault: builtIn(sourceignore.ExcludeVCS, sourceignore.ExcludeExt, sourceignore.ExcludeCI, sourceignore.ExcludeExtra),
-	}
+	return &SourceIgnore{ignore: ignore, root: root}
 }
 
 // Check refuses a folder, named from the root, of which Flux would not deploy every file.
 func (s *SourceIgnore) Check(dir string, files []tree.File) error {
 	fromTop := path.Join(s.root, dir)
-	patterns, err := s.patternsIn(fromTop)
-	if err != nil {
-		return err
-	}
-	// A user's patterns replace the defaults, as in Flux's SourceIgnoreFilter.
-	builtIn := s.always
-	if len(patterns) == 0 {
+	if !s.ignore.HasPatterns(fromTop) {
 		// No default can match a rendered file's name, so only the folder is at stake.
-		builtIn, files = s.byDefault, files[:min(len(files), 1)]
+		files = files[:min(len(files), 1)]
 	}
-	patterns = slices.Concat(builtIn, patterns)
 	for _, file := range files {
-		if origin := excludedBy(patterns, path.Join(fromTop, file.Name)); origin != "" {
+		if origin, err := s.ignore.Excludes(path.Join(fromTop, file.Name), false); err != nil {
+			return err
+		} else if origin != "" {
 			return fmt.Errorf("%s: Flux would silently leave this out, by %s; change that pattern or the overlay's `output:`, "+
 				"or declare `controller: argocd`", path.Join(dir, file.Name), origin)
 		}
 	}
 	return nil
-}
-
-// excludedBy names the pattern that leaves a file out, if one does. The last match decides.
-func excludedBy(patterns []ignorePattern, file string) string {
-	parts := strings.Split(file, "/")
-	for _, pattern := range slices.Backward(patterns) {
-		switch pattern.Match(parts, false) {
-		case gitignore.Exclude:
-			return pattern.origin
-		case gitignore.Include:
-			return ""
-		}
-	}
-	return ""
-}
-
-func (s *SourceIgnore) patternsIn(dir string) (patterns []ignorePattern, err error) {
-	if known, ok := s.patterns[dir]; ok {
-		return known, nil
-	}
-	var domain []string
-	if dir != "." {
-		domain = strings.Split(dir, "/")
-		if patterns, err = s.patternsIn(path.Dir(dir)); err != nil {
-			return nil, err
-		}
-	}
-	file := path.Join(dir, sourceignore.IgnoreFile)
-	content, err := fs.ReadFile(s.top, file)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	if path.Clean(s.root) != "." {
-		file = "the repository's " + file
-	}
-	s.patterns[dir] = slices.Concat(patterns, readPatterns(file, domain, string(content)))
-	return s.patterns[dir], nil
-}
-
-// readPatterns gives Flux one line at a time, so that an error can quote it.
-func readPatterns(origin string, domain []string, text string) (patterns []ignorePattern) {
-	for line := range strings.Lines(text) {
-		for _, pattern := range sourceignore.ReadPatterns(strings.NewReader(line), domain) {
-			patterns = append(patterns, ignorePattern{pattern, strings.TrimSpace(line) + " in " + origin})
-		}
-	}
-	return patterns
 }

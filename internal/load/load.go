@@ -15,6 +15,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/selection"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 )
 
 // A Unit is what is deployed as one: an overlay, what an owner deploys, or the plain files that were named.
@@ -30,6 +31,9 @@ type Unit struct {
 	inventory.Deployment
 	Holder     *Unit // with OwnerIndex, where today's owner is
 	OwnerIndex int
+	Beside     []*Unit // today's units on its owner's cluster
+	// SetBy is that of its owner's plan.
+	SetBy func(built manifest.Object, field manifest.Path) *recipe.Place
 }
 
 // A Cluster is a chosen cluster with its objects.

@@ -88,19 +88,22 @@ type question struct {
 	within manifest.Path
 }
 
-// askOwner goes on to the owner, or to the object beside it that holds a chart's values.
+// askOwner goes on to the owner, or to the object beside it that holds a chart's values or a variable.
 func (q question) askOwner(found recipe.Place) question {
 	owner := q.unit.Owners[0].Object.ID
-	next := question{q.answer, q.unit.Holder, owner, q.unit.OwnerIndex, found.Field, q.owners - 1, found.Within}
+	within := slices.Concat(found.Within, q.within)
+	next := question{q.answer, q.unit.Holder, owner, q.unit.OwnerIndex, found.Field, q.owners - 1, within}
 	if found.Object == (manifest.ID{}) || found.Object == owner {
 		return next
 	}
-	objects, _ := next.unit.Content.Objects() // the walk has decoded them
-	if i := slices.IndexFunc(objects, func(o manifest.Object) bool { return o.ID == found.Object }); i >= 0 {
-		next.object, next.index = found.Object, i
-	} else {
-		next.path, next.within = nil, nil
+	for _, unit := range slices.Concat([]*load.Unit{q.unit.Holder}, q.unit.Beside) {
+		objects, _ := unit.Content.Objects() // the walk has decoded them
+		if i := slices.IndexFunc(objects, func(o manifest.Object) bool { return o.ID == found.Object }); i >= 0 {
+			next.unit, next.object, next.index = unit, found.Object, i
+			return next
+		}
 	}
+	next.path, next.within = nil, nil
 	return next
 }
 
@@ -118,6 +121,9 @@ func (p *Places) search(ctx context.Context, opened *project.Project, questions 
 		switch {
 		case err != nil:
 			return nil, err
+		case from.finished != nil:
+			found[i] = *from.finished
+			continue
 		case from.built != nil:
 			if byBuild[from.built] == nil {
 				byBuild[from.built] = &job{built: from.built}

@@ -13,6 +13,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/internal/tree"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
@@ -21,6 +22,7 @@ type objectSource struct {
 	built *project.Build
 	id    manifest.ID // in that build, before a controller substituted its variables
 	project.Origin
+	finished *recipe.Place // set if the controller wrote the field after the build
 }
 
 // sourceOf builds a sibling that was judged by its output, if its source still gives that file.
@@ -63,7 +65,11 @@ func inBuilds(builds []*project.Build, q question) (objectSource, error) {
 		case len(q.unit.Owners) == 0:
 			return objectSource{built: built, id: q.object}, nil
 		case index < len(objects):
-			return objectSource{built: built, id: objects[index].ID}, nil
+			from := objectSource{built: built, id: objects[index].ID}
+			if q.unit.SetBy != nil && q.owners > 0 {
+				from.finished = q.unit.SetBy(objects[index], q.path)
+			}
+			return from, nil
 		}
 		index -= len(objects)
 	}
@@ -85,8 +91,9 @@ func placeOfRemoval(today source.FS, q Query) manifest.Location {
 			return manifest.Location{File: file}
 		}
 	}
-	if read := q.Unit.Content.FilesRead(); len(read) > 0 {
-		return manifest.Location{File: read[0]}
+	read := q.Unit.Content.FilesRead()
+	if i := slices.IndexFunc(read, manifest.IsFileName); i >= 0 {
+		return manifest.Location{File: read[i]}
 	}
 	if q.Unit.Folder == "" {
 		return manifest.Location{File: config.File}

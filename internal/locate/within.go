@@ -11,7 +11,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
-// within goes on from a string that holds a chart's values to one of its keys.
+// within goes on from a string that holds a patch or a chart's values to one of its keys.
 // The string is a literal block, or the name of a file that a generator reads.
 func within(files source.FS, at manifest.Location, key manifest.Path) manifest.Location {
 	data, _ := files.ReadFile(at.File) // without it, the string's own place stands
@@ -21,7 +21,7 @@ func within(files source.FS, at manifest.Location, key manifest.Path) manifest.L
 		return at
 	}
 	if text.Style == yaml.LiteralStyle {
-		inner := manifest.LocateIn(at.File, []byte(text.Value), key)
+		inner := manifest.LocateThrough(at.File, []byte(text.Value), key)
 		if lines := linesOf(data); inner.Line > 0 && at.Line+inner.Line <= len(lines) {
 			indent := len(lines[at.Line+inner.Line-1]) - len(linesOf([]byte(text.Value))[inner.Line-1])
 			return manifest.Location{File: at.File, Line: at.Line + inner.Line, Column: inner.Column + indent}

@@ -22,13 +22,14 @@ type failure struct {
 	Helm           *render.HelmNotAllowedError
 	Plugin         *render.PluginError
 	Unseen         *recipe.UnseenError
+	Outside        bool
 }
 
 func newFailure(err error) *failure {
-	f := &failure{Text: err.Error()}
+	f := &failure{Text: err.Error(), Outside: errors.Is(err, render.ErrOutside)}
 	if place, ok := errors.AsType[*manifest.Error](err); ok {
 		// What it wraps may be of any type, which gob cannot send.
-		f.Place = &manifest.Error{File: place.File, Line: place.Line, Cause: place.Cause}
+		f.Place = &manifest.Error{File: place.File, Line: place.Line, Cause: place.Cause, Field: place.Field}
 	}
 	f.NotAllowed, _ = errors.AsType[*fetch.NotAllowedError](err)
 	f.Fetch, _ = errors.AsType[*fetch.Error](err)
@@ -40,6 +41,8 @@ func newFailure(err error) *failure {
 }
 
 func (f *failure) Error() string { return f.Text }
+
+func (f *failure) Is(target error) bool { return f.Outside && target == render.ErrOutside }
 
 func (f *failure) Unwrap() []error {
 	all := []error{f.Place, f.NotAllowed, f.Fetch, f.MissingProgram, f.Helm, f.Plugin, f.Unseen}

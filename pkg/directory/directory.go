@@ -1,15 +1,21 @@
 // Package directory builds a directory as Kustomize, Flux or Argo CD would.
 //
 // Both controllers edit the directory's kustomization, or write one, before they
-// build. Here that file is only laid over the sources.
+// build. Here that file is only laid over the sources, and places in it are traced
+// back to the user's file or to the owner.
 package directory
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 
 	"github.com/ensemblectl/ensemblectl/internal/source"
+	"github.com/ensemblectl/ensemblectl/pkg/artifact"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 	"github.com/ensemblectl/ensemblectl/pkg/trace"
@@ -21,15 +27,21 @@ func Build(ctx context.Context, files source.FS, r recipe.Recipe, opts render.Op
 	if isArgoDirectory(files, r) {
 		return buildArgoDirectory(files, r)
 	}
-	prepared, err := prepare(files, r)
-	if err != nil {
+	p, err := prepare(files, r)
+	result := &render.Result{}
+	if err == nil && !p.empty {
+		result, err = render.Build(ctx, p.files, p.dir, optionsFor(r, files, opts))
+	}
+	if p.artifact != nil && p.artifact.Foreign() != "" {
+		return nil, &recipe.UnseenError{Reason: fmt.Sprintf("it reads %s, which its source includes from another repository", p.artifact.Foreign())}
+	}
+	if fault, ok := errors.AsType[*manifest.Error](err); ok {
+		return nil, p.placeFault(*fault)
+	} else if err != nil {
 		return nil, err
 	}
-	if prepared.empty {
-		return &render.Result{}, nil
-	}
-	opts.AllowEmpty = r.Reader != recipe.Kustomize
-	return render.Build(ctx, prepared.files, prepared.dir, opts)
+	p.placeResult(result)
+	return result, nil
 }
 
 // Locate returns the place that set each queried field.
@@ -38,44 +50,69 @@ func Locate(ctx context.Context, files source.FS, r recipe.Recipe, opts render.O
 		return locateInArgoDirectory(files, r, queries)
 	}
 	places := make([]recipe.Place, len(queries))
-	prepared, err := prepare(files, r)
+	p, err := prepare(files, r)
 	if err != nil {
 		return places
 	}
-	for i, location := range trace.Locate(ctx, prepared.files, prepared.dir, opts, queries) {
-		if location.File != prepared.edited {
-			places[i].Location = location
-		}
+	for i, location := range trace.Locate(ctx, p.files, p.dir, optionsFor(r, files, opts), queries) {
+		places[i] = p.place(location)
 	}
 	return places
 }
 
-// prepared is the files as the controller leaves them for Kustomize.
-type prepared struct {
-	files  fs.FS
-	dir    string
-	edited string // the kustomization, if it is not the user's own
-	empty  bool
+func optionsFor(r recipe.Recipe, files source.FS, opts render.Options) render.Options {
+	opts.AllowEmpty = r.Reader != recipe.Kustomize
+	if isFluxBuild(r) {
+		opts.Helm = false
+		if opts.Mirrored == nil {
+			opts.Mirrored = files // a mirror need not be in the artifact
+		}
+	}
+	return opts
 }
 
-func prepare(files source.FS, r recipe.Recipe) (prepared, error) {
-	name, exists := render.KustomizationIn(files, r.Path)
-	exists = exists && r.RenderedFrom == ""
-	if r.Reader == recipe.Kustomize || exists && len(r.Edits) == 0 {
-		return prepared{files: files, dir: r.Path}, nil
+// prepared is the files as the controller leaves them for Kustomize.
+type prepared struct {
+	files    source.FS
+	dir      string
+	empty    bool
+	artifact *artifact.Artifact // nil unless Flux builds
+	edited   *edited            // nil if the kustomization is the user's own
+}
+
+func prepare(files source.FS, r recipe.Recipe) (p prepared, err error) {
+	p = prepared{files: files, dir: r.Path}
+	if isFluxBuild(r) {
+		if p.artifact, err = artifact.Open(files, r.Artifact); err != nil {
+			return prepared{}, &manifest.Error{File: r.Path, Cause: err.Error()}
+		}
+		p.files, p.dir = p.artifact.Files, cmp.Or(r.Artifact.Path, r.Path)
 	}
+	name, exists := render.KustomizationIn(p.files, p.dir)
 	var k kustomization
-	var err error
-	dir := r.Path
-	if exists {
-		k, err = readKustomization(files, name)
-	} else {
-		k, err = generate(files, r)
-		dir = path.Dir(k.file)
+	switch exists = exists && r.RenderedFrom == ""; {
+	case exists && isFluxBuild(r):
+		k, err = readAsFlux(p.files, name)
+	case r.Reader == recipe.Kustomize, exists && len(r.Edits) == 0:
+		return p, nil
+	case exists:
+		k, err = readKustomization(p.files, name)
+	default:
+		k, p.empty, err = generate(p.files, p.dir, r.RenderedFrom)
+		p.dir, p.empty = path.Dir(k.file), p.empty && len(r.Edits) == 0
 	}
-	if err != nil || k.isEmpty() && len(r.Edits) == 0 {
-		return prepared{files: files, empty: true}, err
+	if errors.Is(err, fs.ErrNotExist) {
+		err = &manifest.Error{File: cmp.Or(r.Artifact.Path, r.Path), Cause: "does not exist; check the path"}
 	}
-	text, err := k.with(r.Edits)
-	return prepared{files: source.FS{Store: source.Edit(files.Store, map[string][]byte{k.file: text})}, dir: dir, edited: k.file}, err
+	if err != nil || p.empty {
+		return p, err
+	}
+	fields, err := k.with(withoutMissing(p.files, p.dir, r.Edits))
+	if err == nil {
+		p.edited, err = newEdited(k, fields, r.Edits)
+	}
+	if err == nil {
+		p.files = source.FS{Store: source.Edit(p.files.Store, map[string][]byte{k.file: p.edited.text})}
+	}
+	return p, err
 }

@@ -6,17 +6,21 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
-	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 )
 
-// generate writes the kustomization of a directory that has none.
-func generate(files source.FS, r recipe.Recipe) (k kustomization, err error) {
-	dir, listed, err := listFiles(files, r)
-	if err != nil {
-		return k, &manifest.Error{File: r.Path, Cause: err.Error()}
+// generate writes the kustomization of a directory that has none, or of an
+// output folder that is to hold an overlay's build.
+func generate(files source.FS, name, overlay string) (k kustomization, empty bool, err error) {
+	dir, listed := name, []string{overlay}
+	if overlay == "" {
+		if dir, listed, err = listFiles(files, name); err != nil {
+			return k, false, &manifest.Error{File: name, Cause: err.Error(), Err: err}
+		}
 	}
 	if k.file = source.Join(dir, "kustomization.yaml"); len(listed) == 0 {
-		return k, nil
+		// So does Flux, since Kustomize refuses an empty file. A component's objects then land there.
+		k.fields = map[string]json.RawMessage{"namespace": json.RawMessage(`"_placeholder"`)}
+		return k, true, nil
 	}
 	for i, name := range listed {
 		relative, _ := filepath.Rel(dir, name) // both lie below the root
@@ -24,15 +28,12 @@ func generate(files source.FS, r recipe.Recipe) (k kustomization, err error) {
 	}
 	resources, err := json.Marshal(listed)
 	k.fields = map[string]json.RawMessage{"resources": resources}
-	return k, err
+	return k, false, err
 }
 
 // listFiles returns where the kustomization goes, and what it lists.
-func listFiles(files source.FS, r recipe.Recipe) (dir string, listed []string, err error) {
-	if r.RenderedFrom != "" {
-		return r.Path, []string{r.RenderedFrom}, nil
-	}
-	dir, mode, err := files.Resolve(r.Path)
+func listFiles(files source.FS, name string) (dir string, listed []string, err error) {
+	dir, mode, err := files.Resolve(name)
 	switch {
 	case err != nil:
 	case !mode.IsDir():

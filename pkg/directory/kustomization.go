@@ -12,8 +12,9 @@ import (
 
 // A kustomization is one that a controller is about to edit.
 type kustomization struct {
-	file   string // with no link in its name
-	fields map[string]json.RawMessage
+	file    string // with no link in its name
+	written []byte // the user's text; nil if there is no such file
+	fields  map[string]json.RawMessage
 }
 
 func readKustomization(files source.FS, name string) (k kustomization, err error) {
@@ -24,6 +25,7 @@ func readKustomization(files source.FS, name string) (k kustomization, err error
 	if err != nil {
 		return k, &manifest.Error{File: name, Cause: err.Error()}
 	}
+	k.written = append([]byte{}, data...)
 	documents, err := manifest.Documents(name, data)
 	if k.fields = map[string]json.RawMessage{}; err != nil || len(documents) == 0 {
 		return k, err
@@ -34,9 +36,7 @@ func readKustomization(files source.FS, name string) (k kustomization, err error
 	return k, nil
 }
 
-func (k kustomization) isEmpty() bool { return len(k.fields) == 0 }
-
-// with returns the kustomization's text after some edits.
+// with returns the kustomization's JSON after some edits.
 func (k kustomization) with(edits []recipe.Edit) ([]byte, error) {
 	fields := map[string]json.RawMessage{}
 	maps.Copy(fields, k.fields)

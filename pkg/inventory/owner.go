@@ -51,6 +51,8 @@ const (
 	BuildFailed       ObstacleKind = "build-failed"
 	MissingPath       ObstacleKind = "missing-path"
 	UndefinedVariable ObstacleKind = "undefined-variable"
+	// UnknownVariable is about an object that still holds a variable. Its message, if any, names what may define that.
+	UnknownVariable ObstacleKind = "unknown-variable"
 )
 
 // HidesObjects reports whether the owner deploys, or has deployed, objects that were not built.

@@ -14,6 +14,7 @@ type Error struct {
 	File  string
 	Line  int // 0 if the cause is the whole file
 	Cause string
+	Field Path  // of the owner, if the fault is in what that adds to the sources
 	Err   error // the typed error that Cause tells of, if there is one
 }
 

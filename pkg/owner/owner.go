@@ -16,6 +16,7 @@ type Object struct {
 	manifest.Object
 	LandsIn   string // the namespace that it names, else its unit's; empty if neither is known
 	InContext bool
+	Unsettled bool // it holds variables that its own owner fills in, with values that are not known
 	// DeployedBy is the owner of its unit, by where that lands; zero if it has none.
 	DeployedBy manifest.ID
 }
@@ -59,8 +60,10 @@ type Plan struct {
 	Keep func([]manifest.Object) []int
 
 	// Finish, if set, does to each built object what the controller does before it
-	// applies it. It must not use the sight.
+	// applies it. It must not use the sight. An obstacle that hides objects is about the owner.
 	Finish func(manifest.Object) (manifest.Object, []inventory.Obstacle)
+	// SetBy, if set, says where Finish takes the value of a built object's field from, or returns nil.
+	SetBy func(built manifest.Object, field manifest.Path) *recipe.Place
 
 	// Obstacles are about the owner. The walk fills in their Unit and Index.
 	Obstacles []inventory.Obstacle

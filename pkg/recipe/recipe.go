@@ -5,6 +5,7 @@ package recipe
 import (
 	"encoding/json"
 
+	"github.com/ensemblectl/ensemblectl/pkg/artifact"
 	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/helm/release"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
@@ -22,6 +23,10 @@ type Recipe struct {
 	Edits        []Edit `json:",omitempty"`
 	// Files makes Argo CD read plain files, even beside a kustomization.
 	Files *Files `json:",omitempty"`
+
+	// Artifact says which of the source's files Flux builds from. If it is a generated
+	// one, Path is only the directory that the built one is copied from.
+	Artifact artifact.Spec `json:",omitzero"`
 
 	Chart *release.Release `json:",omitempty"` // built in place of a directory
 }
@@ -49,6 +54,8 @@ type Edit struct {
 	Mode  Mode
 	Value string        // JSON
 	Field manifest.Path // where the owner has it
+	// Optional is set if Value lists paths, of which those that do not exist are left out.
+	Optional bool `json:",omitempty"`
 }
 
 // A Mode says what an edit does with the value that is there.

@@ -1,5 +1,10 @@
 package render
 
+import "errors"
+
+// ErrOutside is wrapped by the error for an entry that leads out of the root.
+var ErrOutside = errors.New("is outside the root, where builds cannot read; move it inside")
+
 // A HelmNotAllowedError says that a build has a chart, and [Options] do not allow Helm.
 type HelmNotAllowedError struct {
 	Chart string

@@ -34,7 +34,7 @@ func (w *walker) load(l *layer, at site, ref string) (loadedFile, error) {
 		data, err = l.tree.read(file)
 	}
 	if err != nil {
-		return loadedFile{}, at.errorf("%s %v", displayRef(ref), err)
+		return loadedFile{}, at.errorf("%s %w", displayRef(ref), err)
 	}
 	return loadedFile{site: site{file: l.tree.display(file.written)}, data: data, mounted: path.Join(l.tree.mount, file.written)}, nil
 }
@@ -160,7 +160,7 @@ func (w *walker) addDirectory(at site, base *layer) (string, error) {
 	case ref == "":
 		return "", at.errorf("this entry is empty; remove it")
 	case err != nil:
-		return "", at.errorf("%s %v", displayRef(ref), err)
+		return "", at.errorf("%s %w", displayRef(ref), err)
 	case !found.mode.IsDir():
 		return "", at.errorf("%s is a file; name a directory that holds a kustomization", displayRef(ref))
 	}

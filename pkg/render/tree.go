@@ -19,7 +19,6 @@ import (
 // Each of these completes a sentence that starts with a path.
 var (
 	errMissing      = errors.New("does not exist; check the path")
-	errOutside      = errors.New("is outside the root, where builds cannot read; move it inside")
 	errAbsolute     = errors.New("is an absolute path; write it relative to the kustomization")
 	errGitDir       = errors.New("is in .git, which builds cannot read; move it out")
 	errLinkLoop     = errors.New("is a loop of symbolic links; repair the link")
@@ -63,7 +62,7 @@ func (t *tree) find(dir, ref string) (entry, error) {
 	}
 	written := path.Join(dir, filepath.ToSlash(ref))
 	if written == ".." || strings.HasPrefix(written, "../") {
-		return entry{}, errOutside
+		return entry{}, ErrOutside
 	}
 	name, mode, err := t.files.Resolve(written)
 	if err != nil {
@@ -113,7 +112,7 @@ func unreadable(err error) error {
 	case errors.Is(err, source.ErrAbsoluteLink):
 		return errAbsoluteLink
 	case errors.Is(err, source.ErrOutside):
-		return errOutside
+		return ErrOutside
 	case errors.Is(err, source.ErrGitDir):
 		return errGitDir
 	case errors.Is(err, source.ErrLinkLoop):

@@ -76,21 +76,3 @@ func chartOf(in owner.Object, spec chartSpec, field manifest.Path, sight owner.S
 func withChart(chart release.Chart) recipe.Recipe {
 	return recipe.Recipe{Chart: &release.Release{Chart: chart}}
 }
-
-func findReferred(from owner.Object, ref reference, sight owner.Sight) (owner.Object, *inventory.Obstacle) {
-	id := manifest.ID{Group: sourceGroup, Kind: ref.Kind, Namespace: cmp.Or(ref.Namespace, from.LandsIn), Name: ref.Name}
-	object, found := sight.Get(id)
-	if !found {
-		return object, new(owner.Unseen("add it to the cluster's bootstrap or context", "its source %s is not in sight", id))
-	}
-	return object, nil
-}
-
-func unknownVariable(texts ...string) *inventory.Obstacle {
-	for _, text := range texts {
-		if found := leftVariable().FindString(text); found != "" {
-			return new(owner.Unseen("", "its chart depends on %s, whose value is not in sight", found))
-		}
-	}
-	return nil
-}

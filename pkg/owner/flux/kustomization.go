@@ -1,47 +1,137 @@
 package flux
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
 
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/owner"
 	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 )
 
-// editedKeys are the fields that Flux writes into the kustomization of its path
-// (WriteFile in fluxcd/pkg, kustomize/kustomize_generator.go).
-var editedKeys = []struct {
-	field, key string
-	mode       recipe.Mode
-}{
-	{"targetNamespace", "namespace", recipe.Replace},
-	{"namePrefix", "namePrefix", recipe.Replace},
-	{"nameSuffix", "nameSuffix", recipe.Replace},
-	{"patches", "patches", recipe.Append},
-	{"components", "components", recipe.Append},
-	{"images", "images", recipe.MergeByName},
+type kustomizationSpec struct {
+	SourceRef  reference
+	Path       string
+	KubeConfig *kubeConfig
+
+	TargetNamespace, NamePrefix, NameSuffix string
+	Components, BuildMetadata               []string
+	IgnoreMissingComponents                 bool
+	Patches                                 []struct {
+		Patch  string            `json:"patch"`
+		Target map[string]string `json:"target,omitzero"`
+	}
+	Images []struct{ Name, NewName, NewTag, Digest string }
+
+	PostBuild      *postBuild
+	CommonMetadata struct{ Labels, Annotations map[string]string }
 }
+
+var pathField = owner.Field("spec", "path")
 
 // Kustomization is the [owner.Reader] of a Flux Kustomization.
 func Kustomization(object owner.Object, sight owner.Sight) owner.Plan {
-	spec := specOf[struct {
-		SourceRef       reference
-		Path            string
-		TargetNamespace string
-	}](object.Object)
+	spec := specOf[kustomizationSpec](object.Object)
+	if obstacle := unknownVariable(append([]string{spec.Path}, spec.Components...)...); obstacle != nil {
+		return owner.Blocked(*obstacle)
+	}
+	build, obstacle := findDirectory(object, spec, sight)
+	cluster, elsewhere := spec.KubeConfig.cluster(sight)
+	if obstacle = cmp.Or(obstacle, spec.checkComponents(), elsewhere); obstacle != nil {
+		return owner.Blocked(*obstacle)
+	}
+	build.Reader, build.Edits = recipe.Flux, spec.edits()
+	plan := owner.Plan{Cluster: cluster, Namespace: spec.TargetNamespace, Recipes: []recipe.Recipe{build}}
+
+	last := finisher{labels: spec.CommonMetadata.Labels, annotations: spec.CommonMetadata.Annotations}
+	if spec.PostBuild != nil {
+		last.variables = findVariables(object, *spec.PostBuild, sight)
+	}
+	if last.variables != nil || len(last.labels)+len(last.annotations) > 0 {
+		plan.Finish, plan.SetBy = last.finish, last.setBy
+	}
+	return plan
+}
+
+// findDirectory starts a Kustomization's recipe.
+func findDirectory(object owner.Object, spec kustomizationSpec, sight owner.Sight) (recipe.Recipe, *inventory.Obstacle) {
+	if spec.SourceRef.Kind == "ExternalArtifact" {
+		return findGenerated(object, spec, sight)
+	}
 	from, obstacle := findSource(object, spec.SourceRef, sight)
 	if obstacle != nil {
-		return owner.Blocked(*obstacle)
+		return recipe.Recipe{}, obstacle
 	}
-	build, obstacle := sight.Repository().Directory(from, spec.Path, owner.Field("spec", "path"))
+	repository, packing := sight.Repository(), packingOf(object, spec.SourceRef, sight)
+	if packing.Includes(fromTop(spec.Path)) {
+		return recipe.Recipe{}, new(owner.Unseen("", "its source includes %s from another repository", spec.Path))
+	}
+	build, obstacle := repository.Directory(from, spec.Path, pathField)
 	if obstacle != nil {
-		return owner.Blocked(*obstacle)
+		return build, obstacle
 	}
-	build.Reader = recipe.Flux
-	fields := specOf[map[string]json.RawMessage](object.Object)
-	for _, edited := range editedKeys {
-		if value := string(fields[edited.field]); value != "" && value != "null" {
-			build.Edits = append(build.Edits, recipe.Edit{Key: edited.key, Mode: edited.mode, Value: value, Field: owner.Field("spec", edited.field)})
+	if build.Artifact = packing; build.Source.URL == "" && !packing.IsZero() {
+		build.Artifact.Prefix = repository.Prefix
+	}
+	if info, err := fs.Stat(repository.Files, build.Path); build.IsLocalDirectory() && err == nil && !info.IsDir() {
+		return build, failed(pathField, "the path %s is a file, and Flux needs a directory", spec.Path)
+	}
+	return build, nil
+}
+
+// fromTop cleans a path as Flux does, for which it cannot lead outside its source.
+func fromTop(name string) string {
+	return path.Clean(strings.TrimPrefix(path.Clean("/"+name), "/"))
+}
+
+func failed(field manifest.Path, format string, args ...any) *inventory.Obstacle {
+	return &inventory.Obstacle{Kind: inventory.BuildFailed, Path: field, Message: fmt.Sprintf(format, args...)}
+}
+
+// remotePrefixes are those of IsLocalRelativePath in fluxcd/pkg, kustomize/kustomize_generator.go.
+var remotePrefixes = []string{"git::", "gh:", "ssh://", "https://", "http://", "git@", "github.com:", "github.com/", "/", "file:///"}
+
+func (spec kustomizationSpec) checkComponents() *inventory.Obstacle {
+	for i, component := range spec.Components {
+		if slices.ContainsFunc(remotePrefixes, func(prefix string) bool { return strings.HasPrefix(strings.ToLower(component), prefix) }) {
+			return failed(append(owner.Field("spec", "components"), manifest.Index(i)), "a component must be a path, relative to spec.path")
 		}
 	}
-	return owner.Plan{Namespace: spec.TargetNamespace, Recipes: []recipe.Recipe{build}}
+	return nil
+}
+
+// edits lists what Flux writes into the kustomization of its path (GenerateManifest, in the same file).
+func (spec kustomizationSpec) edits() (edits []recipe.Edit) {
+	add := func(field, key string, mode recipe.Mode, value any) {
+		text, _ := json.Marshal(value) // it was decoded from JSON
+		if !slices.Contains([]string{`""`, "null", "[]"}, string(text)) {
+			optional := key == "components" && spec.IgnoreMissingComponents
+			edits = append(edits, recipe.Edit{Key: key, Mode: mode, Value: string(text), Field: owner.Field("spec", field), Optional: optional})
+		}
+	}
+	var images []map[string]string
+	for _, image := range spec.Images {
+		entry := map[string]string{"name": image.Name}
+		if image.NewName != "" {
+			entry["newName"] = image.NewName
+		}
+		if image.NewTag != "" || image.Digest != "" { // either one clears the other
+			entry["newTag"], entry["digest"] = image.NewTag, image.Digest
+		}
+		images = append(images, entry)
+	}
+	add("targetNamespace", "namespace", recipe.Replace, spec.TargetNamespace)
+	add("namePrefix", "namePrefix", recipe.Replace, spec.NamePrefix)
+	add("nameSuffix", "nameSuffix", recipe.Replace, spec.NameSuffix)
+	add("patches", "patches", recipe.Append, spec.Patches)
+	add("components", "components", recipe.Append, spec.Components)
+	add("images", "images", recipe.MergeByName, images)
+	add("buildMetadata", "buildMetadata", recipe.Replace, spec.BuildMetadata)
+	return edits
 }

@@ -1,0 +1,60 @@
+package follow
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
+	"github.com/ensemblectl/ensemblectl/internal/load"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+)
+
+var variable = lazyregexp.New(`\$\{[^}]*\}+`)
+
+// mayRemain finds the deployed objects that seem gone from a unit, but may be a
+// new one under another spelling, since one of the two names holds a variable.
+func mayRemain(was, now *load.Unit) map[manifest.ID]bool {
+	before, after, found := idsOf(was), idsOf(now), map[manifest.ID]bool{}
+	var gone, added []manifest.ID
+	for id := range before {
+		if !after[id] {
+			gone = append(gone, id)
+		}
+	}
+	for id := range after {
+		if !before[id] {
+			added = append(added, id)
+		}
+	}
+	for _, id := range gone {
+		if matches := spellings(id); matches != nil && slices.ContainsFunc(added, matches) {
+			found[id] = true
+		}
+	}
+	for _, id := range added {
+		if matches := spellings(id); matches != nil {
+			for _, old := range gone {
+				if matches(old) {
+					found[old] = true
+				}
+			}
+		}
+	}
+	return found
+}
+
+// spellings matches what an ID may become. It returns nil if the ID holds no variable.
+func spellings(id manifest.ID) func(manifest.ID) bool {
+	literals := variable().Split(id.String(), -1)
+	if len(literals) == 1 {
+		return nil
+	}
+	for i, literal := range literals {
+		literals[i] = regexp.QuoteMeta(literal)
+	}
+	pattern, err := regexp.Compile("^" + strings.Join(literals, ".*") + "$")
+	return func(other manifest.ID) bool {
+		return err == nil && other.Group == id.Group && pattern.MatchString(other.String())
+	}
+}
