@@ -88,8 +88,7 @@ func isDeclared(settings *config.Config, name string) bool {
 type listings struct {
 	mentioned map[string]bool // in an entry or a comment
 	beside    map[string]Kustomization
-	// from holds the kustomizations that list files of another directory: by that directory,
-	// and by each file's path with a star for it, as in apps/*/ks.yaml.
+	// from holds the kustomizations that list files of another directory, by those files' [seriesOf].
 	from map[string]map[string]Kustomization
 }
 
@@ -102,7 +101,10 @@ func newListings(all []Kustomization, read map[string]bool) listings {
 			if l.mentioned[name] = true; !read[name] || path.Dir(name) == k.Dir {
 				continue
 			}
-			for _, key := range []string{path.Dir(name), withStar(name)} {
+			for _, key := range seriesOf(name) {
+				if strings.HasPrefix(key, "*") && k.Dir != "." {
+					break // the top directories of a repository have little in common
+				}
 				if l.from[key] == nil {
 					l.from[key] = map[string]Kustomization{}
 				}
@@ -113,8 +115,15 @@ func newListings(all []Kustomization, read map[string]bool) listings {
 	return l
 }
 
-func withStar(name string) string {
-	return path.Join(path.Dir(path.Dir(name)), "*", path.Base(name))
+// seriesOf gives the patterns by which a file may be one of a series, the narrowest first.
+// For apps/web/shop/ks.yaml they are its directory, apps/web/*/ks.yaml and apps/*/*/ks.yaml.
+func seriesOf(name string) []string {
+	dir, base := path.Dir(name), path.Base(name)
+	series := []string{dir, path.Join(path.Dir(dir), "*", base)}
+	if strings.Contains(dir, "/") {
+		series = append(series, path.Join(path.Dir(path.Dir(dir)), "*", "*", base))
+	}
+	return series
 }
 
 // wordsOf finds what could be a manifest's path, so that a comment counts as an entry does.
@@ -137,11 +146,12 @@ func (l listings) expecting(name string) []Kustomization {
 	if k, ok := l.beside[path.Dir(name)]; ok {
 		return []Kustomization{k}
 	}
-	listers := l.from[path.Dir(name)]
-	if listers == nil {
-		listers = l.from[withStar(name)]
+	for _, key := range seriesOf(name) {
+		if listers := l.from[key]; listers != nil {
+			return slices.SortedFunc(maps.Values(listers), func(a, b Kustomization) int { return strings.Compare(a.File, b.File) })
+		}
 	}
-	return slices.SortedFunc(maps.Values(listers), func(a, b Kustomization) int { return strings.Compare(a.File, b.File) })
+	return nil
 }
 
 // A shape is what a file seems to hold.
