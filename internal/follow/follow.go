@@ -53,6 +53,9 @@ func withFollowed(ctx context.Context, p *project.Project, chosen selection.Sele
 	if err != nil {
 		return nil, err
 	}
+	for _, orphan := range chosen.Orphans {
+		worlds.orphans = append(worlds.orphans, orphan.Folder)
+	}
 	today, err := walk(ctx, worlds.at(ctx, p.Today, func(c load.Cluster) []load.Unit { return c.Units }))
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/gitfs"
 	"github.com/ensemblectl/ensemblectl/internal/load"
 	"github.com/ensemblectl/ensemblectl/internal/project"
+	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/owner"
 	"github.com/ensemblectl/ensemblectl/pkg/recipe"
@@ -19,7 +20,8 @@ type worlds struct {
 	project  *project.Project
 	clusters []load.Cluster
 	// shown are the names that mean the deployed branch where ensemble.yaml gives none.
-	shown []string
+	shown   []string
+	orphans []string // output folders that no overlay renders any more
 }
 
 func newWorlds(ctx context.Context, p *project.Project, clusters []load.Cluster) (worlds, error) {
@@ -43,7 +45,16 @@ func (all worlds) at(ctx context.Context, revision *project.Revision, rootsOf fu
 		Files: revision.Files, Prefix: all.project.Root.GitPrefix(), Folders: map[string]bool{},
 		URLs:  slices.Concat(today.Repository, revision.Config.Repository),
 		Allow: revision.Allow,
-		Open:  func(how recipe.Recipe) (fs.FS, error) { return all.project.FilesOf(ctx, revision, how) },
+	}
+	// Today's output is judged as it will be written, and these folders will be gone.
+	if revision == all.project.Today {
+		repository.Files, repository.Orphans = source.FS{Store: source.Without(revision.Files.Store, all.orphans)}, all.orphans
+	}
+	repository.Open = func(how recipe.Recipe) (fs.FS, error) {
+		if how.IsLocalDirectory() {
+			return repository.Files, nil
+		}
+		return all.project.FilesOf(ctx, revision, how)
 	}
 	for _, c := range all.clusters {
 		name := keyOf(c)

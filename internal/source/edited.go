@@ -68,3 +68,23 @@ func (e edited) Digest(name string) (string, error) {
 	}
 	return e.Store.Digest(name)
 }
+
+// Without hides some directories of a store. Their names must hold no links.
+func Without(store Store, dirs []string) Store { return without{store, dirs} }
+
+type without struct {
+	Store
+	dirs []string
+}
+
+func (w without) Type(name string) (fs.FileMode, error) {
+	if slices.Contains(w.dirs, name) {
+		return 0, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
+	}
+	return w.Store.Type(name)
+}
+
+func (w without) Names(dir string) ([]string, error) {
+	names, err := w.Store.Names(dir)
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(w.dirs, Join(dir, name)) }), err
+}

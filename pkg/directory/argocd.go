@@ -42,7 +42,7 @@ func ArgoFiles(files fs.FS, dir string, chosen recipe.Files) (listed []string, e
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && name != dir && !chosen.Recurse:
+		case entry.IsDir() && name != dir && (!chosen.Recurse || slices.Contains(chosen.Skip, name)):
 			return fs.SkipDir
 		case entry.IsDir(), !chosen.AnyExtension && !slices.Contains([]string{".yaml", ".yml", ".json", ".jsonnet"}, path.Ext(name)):
 			return nil

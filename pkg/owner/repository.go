@@ -22,6 +22,7 @@ type Repository struct {
 	Branches []string // that mean the deployed one
 	// Folders holds the declared overlays' output folders, which need not be written yet.
 	Folders map[string]bool
+	Orphans []string // output folders that are about to go; Files lacks them already
 	// Allow says whether a URL may be fetched.
 	Allow func(url string) error
 	// Open returns the files that a recipe's path is in: the root's, another revision's or another source's.

@@ -46,6 +46,7 @@ type Files struct {
 	Recurse          bool
 	Include, Exclude string // globs on the path below the directory
 	AnyExtension     bool
+	Skip             []string // directories, from the root
 }
 
 // An Edit is one thing that an owner writes into a directory's kustomization.

@@ -3,6 +3,7 @@ package argocd
 import (
 	"cmp"
 	"encoding/json"
+	"io/fs"
 	"path"
 	"slices"
 
@@ -19,25 +20,25 @@ type directoryOptions struct {
 	Jsonnet                map[string][]json.RawMessage `json:"jsonnet,omitempty"`
 }
 
-func (o directoryOptions) files() recipe.Files {
-	return recipe.Files{Recurse: o.Recurse, Include: o.Include, Exclude: o.Exclude, AnyExtension: o.DisableExtensionFilter}
-}
-
 func (o directoryOptions) isEmpty() bool {
 	for _, settings := range o.Jsonnet {
 		if len(settings) > 0 {
 			return false
 		}
 	}
-	return o.files() == recipe.Files{}
+	return !o.Recurse && !o.DisableExtensionFilter && o.Include == "" && o.Exclude == ""
 }
 
 // plainFiles plans a directory of manifests. options may be nil.
 func (dir sourceDirectory) plainFiles(options *directoryOptions) (part, error) {
 	var chosen recipe.Files
 	if options != nil {
-		chosen = options.files()
-		dir.Files = &chosen
+		chosen = recipe.Files{Recurse: options.Recurse, Include: options.Include, Exclude: options.Exclude, AnyExtension: options.DisableExtensionFilter}
+		// Each overlay's output is a unit of its own, and what is on disk may be out of date.
+		chosen.Skip, dir.Files = dir.outputs, &chosen
+	}
+	if _, err := fs.Stat(dir.files, dir.Path); err != nil && !dir.rendered {
+		return part{}, nil // it will hold only output
 	}
 	planned := part{recipes: []recipe.Recipe{dir.Recipe}}
 	names, _ := directory.ArgoFiles(dir.files, dir.Path, chosen) // the build meets the error again

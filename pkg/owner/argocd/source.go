@@ -1,9 +1,12 @@
 package argocd
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
@@ -34,7 +37,8 @@ func At(url, revision string) fetch.Source {
 type sourceDirectory struct {
 	recipe.Recipe
 	files    fs.FS
-	rendered bool // it is an overlay's output, which need not be written yet
+	rendered bool     // it is an overlay's output, which need not be written yet
+	outputs  []string // the output folders below it
 }
 
 // openDirectory refuses the paths that Argo CD does (Path in util/app/path/path.go).
@@ -43,21 +47,31 @@ func openDirectory(repository owner.Repository, source Source) (dir sourceDirect
 	if clean := path.Clean(source.Path); path.IsAbs(clean) || clean == ".." || strings.HasPrefix(clean, "../") {
 		return dir, Refused(field, "the path %s must lead down from the top of the repository, with no slash in front", source.Path)
 	}
-	start, obstacle := repository.Directory(At(source.RepoURL, source.TargetRevision), source.Path, field)
+	start, obstacle := repository.Locate(At(source.RepoURL, source.TargetRevision), source.Path)
 	if obstacle != nil {
 		return dir, &Blocked{*obstacle}
 	}
 	start.Reader = recipe.ArgoCD
 	dir = sourceDirectory{Recipe: start, rendered: start.IsLocalDirectory() && repository.Folders[start.Path]}
-	if dir.files, err = repository.Open(start); err != nil || dir.rendered {
+	willExist := dir.rendered
+	for _, folder := range slices.Concat(slices.Sorted(maps.Keys(repository.Folders)), repository.Orphans) {
+		if start.IsLocalDirectory() && folder != "" && (start.Path == "." || strings.HasPrefix(folder, start.Path+"/")) {
+			dir.outputs, willExist = append(dir.outputs, folder), willExist || repository.Folders[folder]
+		}
+	}
+	if dir.files, err = repository.Open(start); err != nil || willExist {
 		return dir, err
 	}
 	switch info, err := fs.Stat(dir.files, dir.Path); {
 	case errors.Is(err, fs.ErrNotExist):
-		message := "the path " + source.Path + " is not in " + fetch.Display(source.RepoURL)
-		if source.TargetRevision != "" {
-			message += " at " + source.TargetRevision
+		where := "this repository"
+		if start.Source.URL != "" {
+			where = fetch.Display(source.RepoURL)
 		}
+		if revision := cmp.Or(start.Revision, start.Source.Ref); revision != "" {
+			where += " at " + revision
+		}
+		message := "the path " + source.Path + " is not in " + where
 		return dir, &Blocked{inventory.Obstacle{Kind: inventory.MissingPath, Path: field, Message: message}}
 	case err != nil:
 		return dir, Refused(field, "%v", err)
