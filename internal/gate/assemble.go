@@ -33,6 +33,9 @@ type finding struct {
 // addChart says how a chart made the field. Kustomize tells a chart nothing of the cluster.
 func (f *finding) addChart(chart recipe.InChart) {
 	f.Template, f.Value = chart.Template, chart.Value
+	if f.unit.Chart && f.Template != "" {
+		f.Repair, f.Help = nil, strings.ReplaceAll(f.Help, " in this overlay", " through the release's values")
+	}
 	if chart.API != "" && (f.distro == "openshift" || !strings.Contains(chart.API, ".openshift.io/")) {
 		f.Help = fmt.Sprintf("the chart writes this differently where %s is served: if it is, add `apiVersions: [%[1]s]` to its helmCharts entry; or else %s", chart.API, f.Help)
 	}

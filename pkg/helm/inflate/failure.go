@@ -52,7 +52,7 @@ func (j job) explain(err error) error {
 	failed, inTemplate := errors.AsType[templateError](err)
 	if inTemplate {
 		said := helm.Explain("template", failed.Error())
-		cause := render.Redact(said.Cause, j.sensitive()...)
+		cause := render.Redact(said.Cause, j.sensitive())
 		if said.Template != "" {
 			cause = said.Template + ": " + cause
 		}
@@ -68,12 +68,7 @@ func (j job) explain(err error) error {
 }
 
 // sensitive returns, as YAML, every value that the user gave.
-func (j job) sensitive() [][]byte {
+func (j job) sensitive() []byte {
 	values, _ := json.Marshal(j.values) // they were decoded from JSON or from text
-	texts := [][]byte{values}
-	for _, copied := range secretsIn(j.layers) {
-		text, _ := json.Marshal(copied.Value) // a string always encodes
-		texts = append(texts, text)
-	}
-	return texts
+	return values
 }

@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 
 	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/helm"
@@ -37,7 +38,13 @@ func Build(ctx context.Context, root fs.FS, r release.Release, opts render.Optio
 	}
 	result := &render.Result{Notes: out.notes, Volatile: client.Moving(), Copied: secretsIn(j.layers)}
 	for _, made := range nameByContent(ctx, j, out) {
-		made.YAML = append(made.JSON[:len(made.JSON):len(made.JSON)], '\n')
+		// Helm never deletes what is in crds/, which is what this annotation means to the rules.
+		if made.inCRDs && r.Installer == release.Flux {
+			made.Object = editMetadata(made.Object, func(metadata map[string]any) {
+				addTo(metadata, "annotations", map[string]string{"helm.sh/resource-policy": "keep"})
+			})
+		}
+		made.YAML = append(slices.Clip(made.JSON), '\n') // it names the content, and is never printed
 		result.Objects = append(result.Objects, made.Object)
 	}
 	return result, nil
@@ -67,10 +74,11 @@ type job struct {
 	values   map[string]any // the layers, merged
 	revision int
 	opts     render.Options
+	parsed   parsedTexts // shared with its variants
 }
 
 func prepare(ctx context.Context, from sources, r release.Release, opts render.Options) (job, error) {
-	j := job{Release: r, revision: 1, opts: opts}
+	j := job{Release: r, revision: 1, opts: opts, parsed: parsedTexts{}}
 	pulled, err := from.chart(ctx, r.Chart)
 	if err != nil {
 		return j, err

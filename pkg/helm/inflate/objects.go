@@ -29,11 +29,14 @@ func (j job) definitions(c *chart.Chart) (all []made, err error) {
 	files := c.CRDObjects()
 	slices.SortFunc(files, func(a, b chart.CRD) int { return cmp.Compare(a.Filename, b.Filename) })
 	for _, file := range files {
-		objects, err := parse(filepath.ToSlash(file.Filename), string(file.File.Data))
+		objects, err := j.parsed.objects(filepath.ToSlash(file.Filename), string(file.File.Data))
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, objects...)
+		for _, m := range objects {
+			m.inCRDs = true
+			all = append(all, m)
+		}
 	}
 	// Flux passes over anything else there (applyCRDs in helm-controller).
 	return slices.DeleteFunc(all, func(m made) bool { return j.Installer == release.Flux && !inventory.IsCRD(m.ID) }), nil
@@ -46,7 +49,7 @@ func (j job) objectsIn(texts map[string]string, random bool) (all []made, err er
 		if strings.HasSuffix(template, "NOTES.txt") {
 			continue
 		}
-		objects, err := parse(template, texts[template])
+		objects, err := j.parsed.objects(template, texts[template])
 		if err != nil {
 			return nil, err
 		}
@@ -63,6 +66,17 @@ func (j job) objectsIn(texts map[string]string, random bool) (all []made, err er
 		}
 	}
 	return all, nil
+}
+
+// parsedTexts spares a variant the parsing of what it did not change.
+type parsedTexts map[struct{ template, text string }][]made
+
+func (p parsedTexts) objects(template, text string) (_ []made, err error) {
+	key := struct{ template, text string }{template, text}
+	if p[key] == nil {
+		p[key], err = parse(template, text)
+	}
+	return p[key], err
 }
 
 // parse reads YAML as Helm does, for which a repeated key is no error.

@@ -14,7 +14,6 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
 
-	"github.com/ensemblectl/ensemblectl/pkg/helm"
 	"github.com/ensemblectl/ensemblectl/pkg/helm/release"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
@@ -32,6 +31,7 @@ type made struct {
 	manifest.Object
 	template string
 	isHook   bool
+	inCRDs   bool
 }
 
 // A templateError holds Helm's words, which may quote values.
@@ -100,32 +100,4 @@ func (j job) loadChart() (*chart.Chart, error) {
 		return nil, fmt.Errorf("its chart needs Kubernetes %s, and the cluster has %s", about.KubeVersion, j.Cluster.Version)
 	}
 	return c, nil
-}
-
-func (j job) checkSchema(c *chart.Chart, values map[string]any) (notes []string, err error) {
-	if j.SkipSchema {
-		return nil, nil
-	}
-	if dropOutsideSchemas(c) {
-		notes = append(notes, "chart "+c.Name()+": its values are not all validated: its schema refers to files that Helm would fetch")
-	}
-	refusal := util.ValidateAgainstSchema(c, values)
-	switch {
-	case refusal == nil:
-		return notes, nil
-	case j.Incomplete:
-		return append(notes, "release "+j.Name+": its chart's schema refuses the values that are in sight; the others may mend that"), nil
-	}
-	return nil, templateError{error: fmt.Errorf("the chart's schema refuses its values: %w", refusal)}
-}
-
-// dropOutsideSchemas keeps Helm from opening a URL that no allow-list has seen.
-func dropOutsideSchemas(c *chart.Chart) (dropped bool) {
-	if dropped = c.Schema != nil && helm.RefersOutside(c.Schema); dropped {
-		c.Schema = nil
-	}
-	for _, dependency := range c.Dependencies() {
-		dropped = dropOutsideSchemas(dependency) || dropped
-	}
-	return dropped
 }
