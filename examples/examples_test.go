@@ -23,6 +23,14 @@ var incidents = map[string][]string{
 		"error fixed-group StatefulSet/database app/statefulset.yaml:17",
 		"error fixed-uid StatefulSet/database app/statefulset.yaml:16",
 	},
+	"fixed-uid-flux": {
+		"error fixed-group StatefulSet/database cluster/database.yaml:16",
+		"error fixed-uid StatefulSet/database cluster/database.yaml:15",
+	},
+	"fixed-uid-argocd": {
+		"error fixed-group StatefulSet/database cluster/database.yaml:19",
+		"error fixed-uid StatefulSet/database cluster/database.yaml:18",
+	},
 	"finalizer-rbac":       {"error finalizer-rbac ClusterRole/cache-operator app/rbac.yaml:6"},
 	"reclaim-stale-member": {"error reclaim-stale-member ZookeeperCluster/zookeeper app/zookeeper.yaml:9"},
 	"cinder-availability":  {"error cinder-availability StorageClass/cinder app/storageclass.yaml:6"},

@@ -1,0 +1,19 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: database
+  namespace: argocd
+spec:
+  project: default
+  destination:
+    server: https://kubernetes.default.svc
+    namespace: orders
+  source:
+    repoURL: https://git.example.com/me/repo.git
+    path: examples/fixed-uid-argocd/broken/chart
+    helm:
+      valuesObject:
+        size: 5Gi
+        podSecurityContext:
+          runAsUser: 10001
+          fsGroup: 10001

@@ -1,0 +1,6 @@
+repository: [https://git.example.com/me/repo.git]
+clusters:
+  prod:
+    distro: openshift
+    bootstrap: [cluster]
+    context: [context.yaml]

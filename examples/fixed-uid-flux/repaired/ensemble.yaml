@@ -1,0 +1,5 @@
+clusters:
+  prod:
+    distro: openshift
+    bootstrap: [cluster]
+    context: [context.yaml]
