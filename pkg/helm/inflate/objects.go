@@ -88,7 +88,8 @@ func parse(template, text string) (all []made, err error) {
 	order := releaseutil.BySplitManifestsOrder(slices.Collect(maps.Keys(documents)))
 	sort.Sort(order)
 	for _, key := range order {
-		data, err := k8syaml.YAMLToJSON([]byte(documents[key]))
+		// Helm ends each document with a line break, which a block of text at its end keeps.
+		data, err := k8syaml.YAMLToJSON([]byte(documents[key] + "\n"))
 		if err != nil {
 			return nil, templateError{error: fmt.Errorf("%s: what it makes is not valid YAML: %w", template, err)}
 		}
