@@ -17,7 +17,7 @@ import (
 func build(ctx context.Context, files source.FS, how recipe.Recipe, opts render.Options) (*render.Result, error) {
 	opts = forRecipe(opts, how)
 	if how.Chart != nil {
-		return inflate.Build(ctx, files, *how.Chart, opts)
+		return buildChart(ctx, files, how, opts)
 	}
 	if how.Source.URL == "" {
 		return directory.Build(ctx, files, how, opts)
@@ -40,7 +40,7 @@ func build(ctx context.Context, files source.FS, how recipe.Recipe, opts render.
 func locate(ctx context.Context, files source.FS, how recipe.Recipe, opts render.Options, queries []trace.Query) []recipe.Place {
 	opts = forRecipe(opts, how)
 	if how.Chart != nil && how.Revision == "" {
-		return inflate.Locate(ctx, files, *how.Chart, opts, queries)
+		return locateInChart(ctx, files, how, opts, queries)
 	}
 	if !how.IsLocalDirectory() {
 		return make([]recipe.Place, len(queries))

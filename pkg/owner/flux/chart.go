@@ -26,6 +26,12 @@ func findChart(object owner.Object, spec helmReleaseSpec, sight owner.Sight) (re
 		return chartOf(object, spec.Chart.Spec, owner.Field("spec", "chart", "spec", "chart"), sight)
 	case spec.ChartRef == nil:
 		return recipe.Recipe{}, new(owner.Unseen("", "it names no chart"))
+	case spec.ChartRef.Kind == "ExternalArtifact":
+		build, obstacle := findGenerated(object, kustomizationSpec{SourceRef: *spec.ChartRef}, sight)
+		if obstacle == nil && build.Source.URL != "" {
+			obstacle = new(owner.Unseen("", "its chart is generated from another repository"))
+		}
+		return recipe.Recipe{Chart: &release.Release{}, Revision: build.Revision, Artifact: build.Artifact}, obstacle
 	case spec.ChartRef.Kind == "HelmChart":
 		chart, obstacle := findReferred(object, *spec.ChartRef, sight)
 		if obstacle != nil {
@@ -35,7 +41,7 @@ func findChart(object owner.Object, spec helmReleaseSpec, sight owner.Sight) (re
 	}
 	from, obstacle := findSource(object, *spec.ChartRef, sight)
 	if obstacle == nil && !fetch.IsOCI(from.URL) {
-		obstacle = new(owner.Unseen("", "its chart is a %s, which cannot be read offline", spec.ChartRef.Kind))
+		obstacle = new(owner.Unseen("", "its chartRef names a %s with no oci:// URL", spec.ChartRef.Kind))
 	}
 	return withChart(release.Chart{Source: from}), obstacle
 }

@@ -15,7 +15,7 @@ import (
 type helmReleaseSpec struct {
 	Chart           *struct{ Spec chartSpec }
 	ChartRef        *reference
-	KubeConfig      *struct{}
+	KubeConfig      *kubeConfig
 	ReleaseName     string
 	TargetNamespace string
 
@@ -36,16 +36,14 @@ type helmReleaseSpec struct {
 // HelmRelease is the [owner.Reader] of a HelmRelease.
 func HelmRelease(object owner.Object, sight owner.Sight) owner.Plan {
 	spec := specOf[helmReleaseSpec](object.Object)
-	if spec.KubeConfig != nil {
-		return owner.Blocked(owner.Unseen("", "it installs its chart on the cluster that its kubeConfig names"))
-	}
-	build, obstacle := findChart(object, spec, sight)
-	if obstacle != nil {
+	build, noChart := findChart(object, spec, sight)
+	values, noValues := findValues(object, spec, sight)
+	cluster, elsewhere := spec.KubeConfig.cluster(sight)
+	if obstacle := cmp.Or(noChart, noValues, elsewhere); obstacle != nil {
 		return owner.Blocked(*obstacle)
 	}
-	values, obstacle := findValues(object, spec, sight)
-	if obstacle != nil {
-		return owner.Blocked(*obstacle)
+	if cluster != "" {
+		sight = sight.On(cluster)
 	}
 	namespace := cmp.Or(spec.TargetNamespace, object.LandsIn)
 	install, upgrade := spec.Install, spec.Upgrade
@@ -63,7 +61,7 @@ func HelmRelease(object owner.Object, sight owner.Sight) owner.Plan {
 		PostRenderers: postRenderers(spec), PlainHooks: spec.PostRenderStrategy == "nohooks",
 		Labels: spec.CommonMetadata.Labels, Annotations: spec.CommonMetadata.Annotations,
 	}
-	return owner.Plan{Namespace: namespace, Recipes: []recipe.Recipe{build}, Uncertain: values.hidden}
+	return owner.Plan{Cluster: cluster, Namespace: namespace, Recipes: []recipe.Recipe{build}, Uncertain: values.hidden}
 }
 
 const (

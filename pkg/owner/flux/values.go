@@ -40,11 +40,15 @@ func findValues(object owner.Object, spec helmReleaseSpec, sight owner.Sight) (a
 	inline := release.Values{Text: string(spec.Values), Field: owner.Field("spec", "values")}
 	for i, ref := range spec.ValuesFrom {
 		key, entry := cmp.Or(ref.ValuesKey, "values.yaml"), append(owner.Field("spec", "valuesFrom"), manifest.Index(i))
-		holder, inSight := sight.Get(manifest.ID{Kind: ref.Kind, Namespace: object.LandsIn, Name: ref.Name})
+		id := manifest.ID{Kind: ref.Kind, Namespace: object.LandsIn, Name: ref.Name}
+		holder, inSight := sight.Get(id)
 		text, hasKey := dataOf(holder.Object, key)
+		_, isFilled := valuesOf(holder)
 		layer := release.Values{Text: text, Object: holder.ID, Field: owner.Field("data", key)}
 		switch {
-		case !inSight || strings.Contains(text, sopsValue) || !hasKey && holder.InContext:
+		case !inSight && ref.Optional && !mayExist(id, sight):
+			continue
+		case !inSight || strings.Contains(text, sopsValue) || !hasKey && (holder.InContext || !isFilled):
 			if all.hidden = true; ref.TargetPath == "" || ref.Optional && !hasKey {
 				continue
 			}
@@ -56,16 +60,25 @@ func findValues(object owner.Object, spec helmReleaseSpec, sight owner.Sight) (a
 		case holder.IsSecret():
 			layer = release.Values{Text: text, Secret: true, Field: entry}
 		}
-		if ref.TargetPath != "" {
+		if all.noteVariables(holder, text); ref.TargetPath != "" {
 			all.layers, layer = append(all.layers, inline), atPath(layer, ref)
 		}
 		all.layers = append(all.layers, layer)
 	}
 	all.layers, all.hidden = append(all.layers, inline), all.hidden || strings.Contains(inline.Text, sopsValue)
-	for _, layer := range all.layers {
-		all.hasVariable = all.hasVariable || leftVariable().MatchString(layer.Text)
-	}
+	all.noteVariables(object, inline.Text)
 	return all, nil
+}
+
+var wholeVariable = lazyregexp.New(`(?m)(?:^|[:\[,]|- ) *["']?\$\{[^}]*\}["']? *(?:$|[,\]}])`)
+
+// noteVariables looks at values that stand in an object. A variable that is a whole
+// value may steer the templates. One within a text only leaves that text unknown.
+func (v *chartValues) noteVariables(in owner.Object, text string) {
+	ownerUnknown := in.DeployedBy == manifest.ID{}
+	if (in.Unsettled || ownerUnknown) && leftVariable().MatchString(text) {
+		v.hasVariable, v.hidden = true, v.hidden || in.Unsettled && wholeVariable().MatchString(text)
+	}
 }
 
 func atPath(layer release.Values, ref valuesReference) release.Values {
