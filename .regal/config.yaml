@@ -23,6 +23,26 @@ capabilities:
         type: function
         decl: {args: [{type: string}, {type: any}, {type: any}]}
         result: {type: array}
+      - name: ensemble.cycles
+        type: function
+        decl: {args: [{type: any}]}
+        result: {type: any}
+      - name: ensemble.group
+        type: function
+        decl: {args: [{type: any}]}
+        result: {type: any}
+      - name: ensemble.named
+        type: function
+        decl: {args: [{type: any}, {type: any}]}
+        result: {type: any}
+      - name: ensemble.slips
+        type: function
+        decl: {args: [{type: any}, {type: any}]}
+        result: {type: any}
+      - name: ensemble.syntax_error
+        type: function
+        decl: {args: [{type: any}, {type: any}]}
+        result: {type: any}
       - name: ensemble.shell
         type: function
         decl: {args: [{type: object}]}
@@ -57,4 +77,7 @@ rules:
     # Regal does not read the arity of the builtins declared above.
     function-arg-return:
       level: error
-      except-functions: [print, walk, ensemble.input, ensemble.pod_security, ensemble.quantity, ensemble.shell]
+      except-functions: [
+        print, walk, ensemble.cycles, ensemble.group, ensemble.input, ensemble.named, ensemble.pod_security,
+        ensemble.quantity, ensemble.shell, ensemble.slips, ensemble.syntax_error,
+      ]

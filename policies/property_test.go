@@ -42,6 +42,9 @@ func outcome(t *testing.T, engine *lint.Engine, in inventory.Input) check.Result
 			t.Errorf("the index of a finding on %s leads to %s", finding.Object, at)
 		}
 		result.Findings[i].Index = 0
+		if finding.Related != nil {
+			finding.Related.Index = 0
+		}
 	}
 	return result
 }

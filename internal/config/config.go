@@ -32,6 +32,8 @@ type Config struct {
 
 	Repository []string // the URLs by which controllers know this repository
 	HoldsData  []string // as "group/Kind"
+
+	References, Makers []inventory.Row
 }
 
 // Default is the configuration of a root that has no ensemble.yaml.

@@ -44,6 +44,8 @@ func Parse(data []byte) (*Config, error) {
 		"helm":     func(n *yaml.Node) { c.Helm = d.boolean(n, "helm") },
 
 		"repository": func(n *yaml.Node) { c.Repository = list(d, n, "repository", d.text) },
+		"references": func(n *yaml.Node) { c.References = list(d, n, "references", d.row) },
+		"makers":     func(n *yaml.Node) { c.Makers = list(d, n, "makers", d.row) },
 		"holdsData":  func(n *yaml.Node) { c.HoldsData = list(d, n, "holdsData", d.kind) },
 	})
 	if d.err != nil {
@@ -118,7 +120,7 @@ func (d *decoder) overlay(node *yaml.Node, what string) (o Overlay) {
 }
 
 // The version of an apiVersion, such as v1, is no group and no kind.
-var groupKind = regexp.MustCompile(`^([a-z0-9-]+(\.[a-z0-9-]+)+|apps|batch|)/[A-Za-z][A-Za-z0-9]*$`)
+var groupKind = regexp.MustCompile(`^([a-z0-9-]+(\.[a-z0-9-]+)+|apps|autoscaling|batch|policy|)/[A-Za-z][A-Za-z0-9]*$`)
 
 func (d *decoder) kind(node *yaml.Node, what string) string {
 	kind := d.text(node, what)

@@ -25,9 +25,10 @@ import (
 // A finding is a report's finding, with the unit that it is in.
 type finding struct {
 	report.Finding
-	unit   *load.Unit
-	distro string
-	waived bool
+	unit        *load.Unit
+	relatedUnit *load.Unit
+	waived      bool
+	distro      string
 }
 
 // addChart says how a chart made the field. Kustomize tells a chart nothing of the cluster.
@@ -56,17 +57,21 @@ func (c checker) assemble(ctx context.Context, compared baseline.Comparison, ver
 	for i, f := range shown {
 		queries[i] = locate.Query{Finding: f.Finding.Finding, Unit: f.unit, Known: f.Location}
 	}
-	places, err := locate.Find(ctx, c.project, queries)
+	places, err := locate.Find(ctx, c.project, slices.Concat(queries, relatedQueries(shown)))
 	if err != nil {
 		return nil, err
 	}
-	hidden, err := secretsNear(ctx, c.project, verdicts, queries, places.Locations)
+	hidden, err := secretsNear(ctx, c.project, verdicts, queries, places.Locations[:len(shown)])
 	if err != nil {
 		return nil, err
 	}
 	hidden.addTo(result)
+	related := places.Locations[len(shown):]
 	for i, f := range shown {
 		f.addChart(places.Charts[i])
+		if f.Related != nil {
+			f.RelatedAt, related = related[0], related[1:]
+		}
 		if f.Location = places.Locations[i]; f.waived {
 			result.Waived = append(result.Waived, f.Finding)
 			continue
@@ -87,6 +92,17 @@ func (c checker) assemble(ctx context.Context, compared baseline.Comparison, ver
 	return result, nil
 }
 
+// relatedQueries asks for the related places of those findings that have one, in order.
+func relatedQueries(findings []finding) (queries []locate.Query) {
+	for _, f := range findings {
+		if r := f.Related; r != nil {
+			at := check.Finding{Overlay: r.Overlay, Object: r.Object, Index: r.Index, Path: r.Path, Removed: r.Removed}
+			queries = append(queries, locate.Query{Finding: at, Unit: f.relatedUnit})
+		}
+	}
+	return queries
+}
+
 // findingsToShow applies levels and waivers to one cluster's findings.
 func findingsToShow(chosen selection.Selection, v verdict, rules ruleSet, ledger *waiver.Ledger) (shown []finding) {
 	current, previous := load.ByName(v.cluster.Units), load.ByName(v.cluster.Previous)
@@ -95,6 +111,11 @@ func findingsToShow(chosen selection.Selection, v verdict, rules ruleSet, ledger
 		f := finding{Finding: report.Finding{Finding: found, Cluster: v.cluster.Chosen.Name}, unit: current[found.Overlay], distro: v.cluster.Chosen.Distro}
 		if found.Removed {
 			f.unit = previous[found.Overlay]
+		}
+		if related := found.Related; related != nil {
+			if f.relatedUnit = current[related.Overlay]; related.Removed {
+				f.relatedUnit = previous[related.Overlay]
+			}
 		}
 		if f.unit.Name == load.PlainUnit {
 			plain, _ := f.unit.Content.Load() // they were parsed as they were read

@@ -93,7 +93,7 @@ func (c checker) key(cluster load.Cluster) cache.Key {
 	for _, unit := range cluster.Previous {
 		add(unit.Content, "previous", unit.Name, unit.Namespace, describeDeployment(unit.Deployment))
 	}
-	key.Add(fmt.Sprint(cluster.Followed, cluster.Obstacles), fmt.Sprintf("%#v", cluster.Targets))
+	key.Add(fmt.Sprint(cluster.NoBaseline, cluster.Followed, cluster.Obstacles), fmt.Sprintf("%#v", cluster.Targets))
 	for _, known := range cluster.Context {
 		add(known, "context")
 	}

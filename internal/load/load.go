@@ -70,6 +70,7 @@ func Clusters(ctx context.Context, p *project.Project, compared baseline.Compari
 	return clusters, parallel.Each(len(places), runtime.GOMAXPROCS(0), func(i int) error {
 		chosen := compared.Clusters[places[i]]
 		base := compared.BaselineOf(chosen)
+		chosen.References, chosen.Makers = p.Today.Config.References, p.Today.Config.Makers
 		if chosen.HoldsData = p.Today.Config.HoldsData; base != nil {
 			// A change that removes a kind's last object may well drop the kind from the list too.
 			chosen.HoldsData = slices.Concat(chosen.HoldsData, base.Config.HoldsData)
@@ -142,7 +143,7 @@ func Objects(contents []*project.Content) (all []manifest.Object, err error) {
 // Input decodes all that the cluster holds.
 func (c Cluster) Input() (in inventory.Input, err error) {
 	in.Baseline, in.Followed, in.Obstacles = c.Baseline != nil, c.Followed, c.Obstacles
-	in.Targets = c.Targets
+	in.Targets, in.NoBaseline = c.Targets, c.NoBaseline
 	if err := c.Facts.AddTo(&in); err != nil {
 		return in, err
 	}

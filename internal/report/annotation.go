@@ -64,6 +64,9 @@ func (g group) describe() []string {
 	if g[0].Template != "" {
 		lines = append(lines, "template: "+visible(g[0].madeBy()))
 	}
+	if see := g[0].see(Style{}); see != "" {
+		lines = append(lines, "see: "+visible(see))
+	}
 	if g[0].Help != "" {
 		lines = append(lines, "help: "+visible(g[0].Help))
 	}

@@ -49,7 +49,11 @@ func remarks(r *Report) []string {
 		reason := strings.Join(strings.Fields(same[0].Reason), " ")
 		lines = append(lines, visible(fmt.Sprintf("waived[%s]: %s", same[0].Rule, join(": ", some(objects), reason))))
 	}
-	for _, same := range groupBy(r.Undecided, func(u Undecided) [2]string { return [2]string{u.Rule, u.Fact} }) {
+	for _, same := range groupBy(r.Undecided, undecidedLine) {
+		if len(same[0].Path) > 0 {
+			lines = append(lines, visible(referencesOutOfSight(same)))
+			continue
+		}
 		objects := distinct(same, func(u Undecided) string { return cmp.Or(objectName(u.Object), overlayName(u.Overlay)) })
 		clusters := distinct(same, func(u Undecided) string { return u.Cluster })
 		subject := join(" on ", some(objects), clusterList(clusters))
@@ -64,6 +68,33 @@ func remarks(r *Report) []string {
 		lines = append(lines, visible(fmt.Sprintf("no schema: %s (%s) had only metadata validated; add CRDs to schemas in ensemble.yaml", count(len(objects), "object"), some(kinds))))
 	}
 	return lines
+}
+
+// undecidedLine gives each missing fact a line of its own. References are many, so a rule's share one.
+func undecidedLine(u Undecided) [2]string {
+	if len(u.Path) > 0 {
+		return [2]string{u.Rule}
+	}
+	return [2]string{u.Rule, u.Fact}
+}
+
+func referencesOutOfSight(all []Undecided) string {
+	saved := 0
+	for _, u := range all {
+		if u.Fact == "snapshot" {
+			saved++
+		}
+	}
+	remedy := fmt.Sprintf("ensemblectl snapshot would decide %d", saved)
+	switch saved {
+	case 0:
+		remedy = "add what exists there to context in ensemble.yaml"
+	case len(all):
+		remedy = "ensemblectl snapshot would decide that"
+	}
+	clusters := clusterList(distinct(all, func(u Undecided) string { return u.Cluster }))
+	subject := join(" on ", count(len(all), "reference")+" to what is not in sight", clusters)
+	return fmt.Sprintf("undecided[%s]: %s; %s", all[0].Rule, subject, remedy)
 }
 
 // coverage returns escaped lines on what was judged, and against what.

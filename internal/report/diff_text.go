@@ -41,7 +41,7 @@ func textEntry(e *diffEntry, style Style) string {
 	for _, f := range e.findings {
 		fmt.Fprintf(&out, "  %s: %s\n", label(f, style), visible(f.Message))
 		if f.Location.File != "" {
-			fmt.Fprintf(&out, "    at: %s\n", visible(position(f, style)))
+			fmt.Fprintf(&out, "    at: %s\n", visible(position(f.Location, style)))
 		}
 		if f.Help != "" {
 			fmt.Fprintf(&out, "    help: %s\n", visible(f.Help))

@@ -34,9 +34,16 @@ type jsonFinding struct {
 	Location    manifest.Location `json:"location"`
 	Template    string            `json:"template,omitempty"`
 	Value       string            `json:"valueKey,omitempty"`
+	Related     *jsonRelated      `json:"related,omitempty"`
 	Change      bool              `json:"change"`
 	Fingerprint string            `json:"fingerprint"`
 	Reason      string            `json:"reason,omitempty"`
+}
+
+type jsonRelated struct {
+	Message  string            `json:"message"`
+	Object   jsonID            `json:"object"`
+	Location manifest.Location `json:"location"`
 }
 
 type jsonObject struct {
@@ -54,11 +61,12 @@ type jsonID struct {
 }
 
 type jsonUndecided struct {
-	Rule    string `json:"rule"`
-	Fact    string `json:"fact"`
-	Cluster string `json:"cluster"`
-	Overlay string `json:"overlay"`
-	Object  jsonID `json:"object"`
+	Rule    string        `json:"rule"`
+	Fact    string        `json:"fact"`
+	Cluster string        `json:"cluster"`
+	Overlay string        `json:"overlay"`
+	Object  jsonID        `json:"object"`
+	Path    manifest.Path `json:"path,omitempty"`
 }
 
 type jsonUnseen struct {
@@ -104,7 +112,7 @@ func newJSONReport(r *Report) jsonReport {
 		Findings: jsonFindings(r.Findings),
 		Waived:   jsonFindings(r.Waived),
 		Undecided: convert(r.Undecided, func(u Undecided) jsonUndecided {
-			return jsonUndecided{u.Rule, u.Fact, u.Cluster, u.Overlay, jsonID(u.Object)}
+			return jsonUndecided{u.Rule, u.Fact, u.Cluster, u.Overlay, jsonID(u.Object), u.Path}
 		}),
 		Unseen:   convert(r.Unseen, func(u Unseen) jsonUnseen { return jsonUnseen{u.Cluster, u.Overlay, jsonID(u.Object)} }),
 		Checked:  jsonCoverage{orEmpty(c.Clusters), orEmpty(c.Overlays), c.Objects, c.Workloads, c.Siblings, len(c.Schemaless)},
@@ -121,12 +129,17 @@ func newJSONReport(r *Report) jsonReport {
 func jsonFindings(findings []Finding) []jsonFinding {
 	prints := fingerprints{}
 	return convert(findings, func(f Finding) jsonFinding {
+		var related *jsonRelated
+		if f.Related != nil {
+			related = &jsonRelated{f.relatedText(), jsonID(f.Related.Object), f.RelatedAt}
+		}
 		return jsonFinding{
 			Rule: f.Rule, Level: f.Level, Message: f.Message, Help: f.Help,
 			Cluster: f.Cluster, Overlay: f.Overlay,
 			Object:    jsonObject{f.APIVersion, f.Object.Kind, f.Object.Namespace, f.Object.Name},
 			Container: f.Container, Path: orEmpty(f.Path), Location: f.Location, Template: f.Template, Value: f.Value,
-			Change: f.Change, Fingerprint: prints.next(f), Reason: f.Reason,
+			Related: related,
+			Change:  f.Change, Fingerprint: prints.next(f), Reason: f.Reason,
 		}
 	})
 }

@@ -64,6 +64,8 @@ type Finding struct {
 	ListIn   string            // on an unlisted file of objects, the one kustomization that it belongs in
 	LandsIn  string            // its object's namespace, or else that of its unit
 	Sibling  bool              // the run is not about its unit
+
+	RelatedAt manifest.Location // the place of Related, if there is one
 }
 
 // FileKind is the kind of a finding's object if that is a source file, whose path is then its name.

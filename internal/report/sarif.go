@@ -60,6 +60,7 @@ type sarifResult struct {
 	Level               check.Level       `json:"level"`
 	Message             sarifText         `json:"message"`
 	Locations           []sarifLocation   `json:"locations"`
+	RelatedLocations    []sarifLocation   `json:"relatedLocations,omitempty"`
 	PartialFingerprints map[string]string `json:"partialFingerprints"`
 }
 
@@ -70,6 +71,7 @@ type sarifLocation struct {
 		} `json:"artifactLocation"`
 		Region sarifRegion `json:"region"`
 	} `json:"physicalLocation"`
+	Message sarifText `json:"message,omitzero"`
 }
 
 type sarifRegion struct {
@@ -91,8 +93,9 @@ func newSARIF(r *Report, style Style) sarifLog {
 		}
 		return sarifResult{
 			RuleID: f.Rule, RuleIndex: index, Level: f.Level,
-			Message:   sarifMessage(strings.Join(group{f}.describe(), "\n")),
-			Locations: []sarifLocation{newSARIFLocation(spanOf(f, r.GitPrefix))},
+			Message:          sarifMessage(strings.Join(group{f}.describe(), "\n")),
+			Locations:        []sarifLocation{newSARIFLocation(spanOf(f, r.GitPrefix))},
+			RelatedLocations: relatedSARIF(f, r.GitPrefix),
 			// Not primaryLocationLineHash: upload-sarif computes that, and warns of any
 			// other value (locationUpdateCallback in codeql-action's src/fingerprints.ts).
 			PartialFingerprints: map[string]string{"ensemblectl/v1": prints.next(f)},
@@ -134,6 +137,15 @@ func newSARIFLocation(at span) sarifLocation {
 	location.Physical.Artifact.URI = (&url.URL{Path: at.file}).String()
 	location.Physical.Region = sarifRegion{at.line, at.column, at.line, at.endColumn}
 	return location
+}
+
+func relatedSARIF(f Finding, gitPrefix string) []sarifLocation {
+	if f.Related == nil {
+		return nil
+	}
+	location := newSARIFLocation(spanOf(Finding{Location: f.RelatedAt}, gitPrefix))
+	location.Message = sarifMessage(visible(f.relatedText()))
+	return []sarifLocation{location}
 }
 
 // Even in a plain message, "{0}" is a placeholder and "[text](target)" a link.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
 func textReport(r *Report, style Style) string {
@@ -42,7 +43,7 @@ func diagnostic(g group, style Style) string {
 	number := fmt.Sprintf("%2d", f.Location.Line)
 	gutter := strings.Repeat(" ", len(number))
 	if f.Location.File != "" {
-		fmt.Fprintf(&out, "%s%s %s\n", gutter, style.paint(boldBlue, "-->"), visible(position(f, style)))
+		fmt.Fprintf(&out, "%s%s %s\n", gutter, style.paint(boldBlue, "-->"), visible(position(f.Location, style)))
 	}
 	if f.Excerpt != "" && f.Location.Line > 0 {
 		bar := style.paint(boldBlue, "|")
@@ -64,6 +65,7 @@ func diagnostic(g group, style Style) string {
 		note("in", place)
 	}
 	note("template", f.madeBy())
+	note("see", f.see(style))
 	note("help", f.Help)
 	return out.String() + "\n"
 }
@@ -79,13 +81,25 @@ func levelColor(f Finding) color {
 	return boldYellow
 }
 
+// see names a finding's related place, if it has one.
+func (f Finding) see(style Style) string {
+	if f.Related == nil {
+		return ""
+	}
+	return position(f.RelatedAt, style) + ": " + f.relatedText()
+}
+
+func (f Finding) relatedText() string {
+	return objectName(f.Related.Object) + " " + f.Related.Message
+}
+
 // position gives "file:line:column", as far as each is known.
-func position(f Finding, style Style) string {
-	text := under(style.Root, f.Location.File)
-	if f.Location.Line > 0 {
-		text += ":" + strconv.Itoa(f.Location.Line)
-		if f.Location.Column > 0 {
-			text += ":" + strconv.Itoa(f.Location.Column)
+func position(at manifest.Location, style Style) string {
+	text := under(style.Root, at.File)
+	if at.Line > 0 {
+		text += ":" + strconv.Itoa(at.Line)
+		if at.Column > 0 {
+			text += ":" + strconv.Itoa(at.Column)
 		}
 	}
 	return text

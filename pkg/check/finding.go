@@ -54,8 +54,19 @@ type Finding struct {
 	Change     bool        // found by comparing with the baseline
 	Removed    bool        // Overlay and Index refer to the baseline
 	Repair     []Operation // the one safe repair, if there is one
+	Related    *Related    // where the cause lies, if that is in another object
 
 	NoWaiverOffer bool // the help is a cure that a waiver would only hide, so reports propose none
+}
+
+// A Related is a second place that explains a finding. Its fields are as in [Finding].
+type Related struct {
+	Message string // follows the object's name, as in "is defined here"
+	Overlay string
+	Object  manifest.ID
+	Index   int
+	Path    manifest.Path
+	Removed bool
 }
 
 // An Operation is one step of a JSON patch on a finding's object.

@@ -13,6 +13,7 @@ type Undecided struct {
 	Fact    string // such as "computeZones"
 	Overlay string
 	Object  manifest.ID
+	Path    manifest.Path // set if it is one reference that leads out of sight
 }
 
 // An Unseen is an object that deploys manifests which the rules cannot see.
@@ -52,7 +53,8 @@ func Merge(results ...Result) Result {
 	}
 	all.Findings = sortedSet(all.Findings, compareFindings)
 	all.Undecided = sortedSet(all.Undecided, func(a, b Undecided) int {
-		return cmp.Or(cmp.Compare(a.Overlay, b.Overlay), a.Object.Compare(b.Object), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Fact, b.Fact))
+		return cmp.Or(cmp.Compare(a.Overlay, b.Overlay), a.Object.Compare(b.Object),
+			cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Fact, b.Fact), cmp.Compare(a.Path.String(), b.Path.String()))
 	})
 	all.Unseen = sortedSet(all.Unseen, func(a, b Unseen) int {
 		return cmp.Or(cmp.Compare(a.Overlay, b.Overlay), a.Object.Compare(b.Object), cmp.Compare(a.Reason, b.Reason))

@@ -16,6 +16,19 @@ type Cluster struct {
 	OwnerReferencesEnforced Switch
 	Controller              string   // "argocd", "flux" or empty
 	HoldsData               []string // further kinds whose removal deletes data, as "group/Kind"
+	References, Makers      []Row    // the user's rows of those two tables
+}
+
+// A Row says that a field of one kind of object names another object. docs/references.md describes it.
+type Row struct {
+	From      []string `json:"from"`
+	At        string   `json:"at"`
+	To        string   `json:"to"`
+	Name      string   `json:"name,omitempty"`
+	Namespace string   `json:"namespace,omitempty"`
+	In        string   `json:"in,omitempty"`
+	Key       string   `json:"key,omitempty"`
+	Format    string   `json:"format,omitempty"`
 }
 
 // A Switch is a yes or no that may be undeclared.

@@ -28,6 +28,9 @@ type Input struct {
 	Baseline bool              // false if what is deployed is unknown, which is not the same as nothing
 	Printing bool              // the output is printed, not written into Git
 
+	// NoBaseline names the units whose deployed objects are unknown, although there is a baseline.
+	NoBaseline []string
+
 	Followed  []Position // the owners that were followed, in whole or in part
 	Obstacles []Obstacle
 	Targets   []Target

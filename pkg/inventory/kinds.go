@@ -18,6 +18,9 @@ func IsCRD(id manifest.ID) bool {
 	return kindOf(id) == groupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}
 }
 
+// IsClusterScoped reports whether a well-known kind has no namespace.
+func IsClusterScoped(group, kind string) bool { return clusterScoped(groupKind{group, kind}) }
+
 // clusterScoped lists, by group, the kinds that have no namespace. A
 // CustomResourceDefinition in the input overrides it.
 var clusterScoped = kindSet(map[string]string{
@@ -50,6 +53,7 @@ var clusterScoped = kindSet(map[string]string{
 	"cert-manager.io":           "ClusterIssuer",
 	"external-secrets.io":       "ClusterExternalSecret ClusterSecretStore",
 	"gateway.networking.k8s.io": "GatewayClass",
+	"keda.sh":                   "ClusterTriggerAuthentication",
 	"kyverno.io":                "ClusterCleanupPolicy ClusterPolicy",
 	"snapshot.storage.k8s.io":   "VolumeSnapshotClass VolumeSnapshotContent",
 	"templates.gatekeeper.sh":   "ConstraintTemplate",

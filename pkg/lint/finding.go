@@ -27,7 +27,7 @@ func addFindings(r *check.Result, all *subjects, from *rule, set *ast.Term) erro
 		}
 		finding := from.Finding(s)
 		for _, item := range items(value) {
-			if err := setField(&finding, text(item[0]), item[1]); err != nil {
+			if err := setField(&finding, all, text(item[0]), item[1]); err != nil {
 				return fmt.Errorf("a finding's %v %w", item[0], err)
 			}
 		}
@@ -41,7 +41,7 @@ func addFindings(r *check.Result, all *subjects, from *rule, set *ast.Term) erro
 	return nil
 }
 
-func setField(f *check.Finding, key string, value *ast.Term) (err error) {
+func setField(f *check.Finding, all *subjects, key string, value *ast.Term) (err error) {
 	switch key {
 	case "object":
 	case "message":
@@ -54,6 +54,8 @@ func setField(f *check.Finding, key string, value *ast.Term) (err error) {
 		f.Path, err = readPath(value)
 	case "repair":
 		f.Repair, err = readRepair(value)
+	case "related":
+		f.Related, err = readRelated(all, value)
 	case "level":
 		if f.Level = check.Level(text(value)); f.Level != check.Warning && f.Level != check.Error {
 			err = errors.New(`must be "warning" or "error"`)
@@ -69,7 +71,7 @@ func setField(f *check.Finding, key string, value *ast.Term) (err error) {
 			err = errors.New("must be true or false")
 		}
 	default:
-		err = errors.New("is unknown; use object, path, message, level, help, container, change, offerWaiver or repair")
+		err = errors.New("is unknown; use object, path, message, level, help, container, related, change, offerWaiver or repair")
 	}
 	return err
 }
@@ -100,6 +102,19 @@ func readPath(value *ast.Term) (manifest.Path, error) {
 		}
 	}
 	return path, nil
+}
+
+// readRelated gives nil for an object of the context, which has no source line.
+func readRelated(all *subjects, value *ast.Term) (*check.Related, error) {
+	s, message := all.find(field(value, "object")), text(field(value, "message"))
+	path, err := readPath(field(value, "path"))
+	if s == nil || message == "" || err != nil {
+		return nil, errors.New("must be {object, path, message}, with one of the input's objects, whole")
+	}
+	if s.Origin == inventory.FromContext {
+		return nil, nil
+	}
+	return &check.Related{Message: message, Overlay: s.Unit, Object: s.ID, Index: s.Index, Path: path, Removed: s.Origin == inventory.FromPrevious}, nil
 }
 
 func readRepair(value *ast.Term) ([]check.Operation, error) {
@@ -138,13 +153,14 @@ func addUndecided(r *check.Result, all *subjects, from *rule, set *ast.Term) err
 	}
 	for _, value := range values {
 		s, fact := all.find(field(value, "object")), text(field(value, "fact"))
+		path, _ := readPath(field(value, "reference")) // most entries have none
 		switch {
 		case s == nil:
 			return fmt.Errorf("in undecided, %w", errNoObject)
 		case fact == "":
 			return errors.New(`in undecided, "fact" must name what is missing`)
 		case s.Origin != inventory.FromContext:
-			r.Undecided = append(r.Undecided, check.Undecided{Rule: from.ID, Fact: fact, Overlay: s.Unit, Object: s.ID})
+			r.Undecided = append(r.Undecided, check.Undecided{Rule: from.ID, Fact: fact, Overlay: s.Unit, Object: s.ID, Path: path})
 		}
 	}
 	return nil

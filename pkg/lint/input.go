@@ -61,6 +61,7 @@ func (all *subjects) document() (*ast.Term, error) {
 		entry("targets", all.targetTable()),
 		entry("shared", all.shared(all.Objects)),
 		entry("changes", changes),
+		entry("added", lookupTable(all.Undeployed())),
 	), all.Snapshot), nil
 }
 
@@ -79,6 +80,11 @@ func clusterFacts(cluster inventory.Cluster) *ast.Term {
 	for name, zones := range map[string][]string{"computeZones": cluster.ComputeZones, "volumeZones": cluster.VolumeZones} {
 		if len(zones) > 0 {
 			facts = append(facts, entry(name, stringList(slices.Compact(slices.Sorted(slices.Values(zones))))))
+		}
+	}
+	for name, rows := range map[string][]inventory.Row{"references": cluster.References, "makers": cluster.Makers} {
+		if len(rows) > 0 {
+			facts = append(facts, entry(name, ast.NewTerm(ast.MustInterfaceToValue(rows))))
 		}
 	}
 	if len(cluster.HoldsData) > 0 {

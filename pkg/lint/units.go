@@ -41,6 +41,7 @@ func (all *subjects) unitTable(units []inventory.Unit) (*ast.Term, error) {
 		table[i] = item{ast.StringTerm(unit.Name), ast.ObjectTerm(
 			entry("dirs", stringList(unit.Dirs)), entry("owners", ast.ArrayTerm(owners...)),
 			entry("followed", ast.InternedTerm(unit.Followed)), entry("chart", ast.InternedTerm(unit.Chart)),
+			entry("uncertain", ast.InternedTerm(unit.Uncertain)),
 		)}
 	}
 	return ast.ObjectTerm(table...), nil

@@ -2,6 +2,7 @@
 # description: Which PodDisruptionBudgets cover a set of pods, and how many evictions they allow.
 package ensemble.lib.budgets
 
+import data.ensemble.lib.labeling
 import data.ensemble.lib.values
 
 # METADATA
@@ -51,7 +52,7 @@ _demands(selector) := [labels] if {
 	labels := {key: value | some key, value in selector.matchLabels}
 } else := [object.union(labels, choice) | some choice in _choices(lists)] if {
 	lists := [[key, options] |
-		some expression in _expressions(selector)
+		some expression in labeling.expressions(selector)
 		expression.operator == "In"
 		[key, options] := [expression.key, expression.values]
 		is_string(key)
@@ -97,33 +98,9 @@ _selectors := {namespace: selectors |
 # An empty selector takes all pods, but none in v1beta1.
 _selects(budget, labels) if {
 	is_object(budget.spec.selector)
-	expressions := _expressions(budget.spec.selector)
+	expressions := labeling.expressions(budget.spec.selector)
 	[budget.apiVersion, expressions] != ["policy/v1beta1", []]
-	every expression in expressions {
-		_holds(expression, labels)
-	}
-}
-
-_expressions(selector) := array.concat(
-	[{"key": key, "operator": "In", "values": [value]} | some key, value in selector.matchLabels],
-	[expression | some expression in selector.matchExpressions],
-)
-
-_holds(expression, labels) if {
-	expression.operator in {"In", "Exists"}
-	_has(expression, labels)
-}
-
-_holds(expression, labels) if {
-	expression.operator in {"NotIn", "DoesNotExist"}
-	not _has(expression, labels)
-}
-
-_has(expression, labels) if labels[expression.key] in expression.values
-
-_has(expression, labels) if {
-	expression.operator in {"Exists", "DoesNotExist"}
-	labels[expression.key]
+	labeling.satisfied(expressions, labels)
 }
 
 # METADATA

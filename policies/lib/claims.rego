@@ -39,6 +39,15 @@ of(item) := [written(item, [], item.metadata.name)] if {
 } else := array.concat([of_unit(unit) | some unit in operators.units(item)], storage.templates(item))
 
 # METADATA
+# description: The claims that `of` finds in the overlays.
+all := [claim |
+	some kind in kinds
+	some item in input.kinds[kind]
+	item.ensemble.origin == "overlay"
+	some claim in of(item)
+]
+
+# METADATA
 # description: The claims that any other custom resource seems to ask for. Each has the keys embedded and whole.
 embedded(item) := [object.union(request, {"object": item, "name": "", "volume": "", "embedded": true}) |
 	not values.kind(item) in kinds

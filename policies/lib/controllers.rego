@@ -9,7 +9,7 @@ package ensemble.lib.controllers
 # description: Whether the controller leaves this object on the cluster once Git drops it.
 protected(item) if {
 	_argo_protection(item)
-	_hooks(item) != {"Skip"}
+	hooks(item) != {"Skip"}
 }
 
 protected(item) if {
@@ -48,7 +48,7 @@ _live_protection(item) if {
 # METADATA
 # scope: document
 # description: Whether a switch keeps the controller from sending this object to one that exists.
-withheld(item) if _hooks(item) == {"Skip"}
+withheld(item) if hooks(item) == {"Skip"}
 
 withheld(item) if _flux_mode(item) == "skip"
 
@@ -56,7 +56,7 @@ withheld(item) if _flux_mode(item) == "skip"
 # description: Whether Argo CD leaves an object out of every sync, as a hook of no type that a sync runs.
 ignored(item) if {
 	_is_hook(item)
-	_hooks(item) == set()
+	hooks(item) == set()
 }
 
 # METADATA
@@ -111,7 +111,7 @@ modes(item) := edit_modes({"before": item, "after": item})
 forced(edit) if "force" in edit_modes(edit)
 
 _argo_mode(edit) := "skip" if {
-	_hooks(edit.after) == {"Skip"}
+	hooks(edit.after) == {"Skip"}
 } else := "skip" if {
 	ignored(edit.after)
 } else := "replace" if {
@@ -129,12 +129,13 @@ _argo_mode(edit) := "skip" if {
 _edit_options(edit) := _argo_options(edit.after) | (_argo_options(edit.before) & {"Force=true", "Replace=true"})
 
 _is_hook(item) if {
-	_hooks(item) != {"Skip"}
+	hooks(item) != {"Skip"}
 	_argo_list(item, "argocd.argoproj.io/hook") | (_argo_list(item, "helm.sh/hook") - {"crd-install"}) != set()
 }
 
-# The types that a sync knows.
-_hooks(item) := types if {
+# METADATA
+# description: The types of hook that an object is, of those that a sync knows.
+hooks(item) := types if {
 	types := _argo_list(item, "argocd.argoproj.io/hook") & {"PreSync", "Sync", "PostSync", "SyncFail", "Skip"}
 	types != set()
 } else := _argo_list(item, "helm.sh/hook") & {"pre-install", "pre-upgrade", "post-install", "post-upgrade"}

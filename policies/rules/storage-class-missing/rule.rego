@@ -24,7 +24,7 @@ undecided contains {"object": claim.object, "fact": fact} if {
 }
 
 _unserved := [claim |
-	some list in [_declared, _ephemeral, _embedded]
+	some list in [claims.all, _ephemeral, _embedded]
 	some claim in list
 	not claim.class in _served
 	not claims.class("now", claim) in _served
@@ -34,13 +34,6 @@ _unserved := [claim |
 
 # An operator's shorthand may have a default class of its own.
 _embedded := [claim | some claim in claims.all_embedded; [claim.whole, claim.class] != [false, null]]
-
-_declared := [claim |
-	some kind in claims.kinds
-	some item in input.kinds[kind]
-	item.ensemble.origin == "overlay"
-	some claim in claims.of(item)
-]
 
 _ephemeral := [claims.ephemeral(item, array.concat(path, [i])) |
 	some kind, at in workloads.templates

@@ -1,0 +1,98 @@
+# METADATA
+# description: |
+#   What may be on the cluster though no rule sees it: what the distro has, and what charts and operators make.
+#   A source is {object, deploys}: a deployer whose manifests are unseen, or an operator's resource.
+package ensemble.lib.sight
+
+import data.ensemble.lib.controllers
+
+# METADATA
+# description: The keys of what the distro, or a controller, always has. The namespace * stands for each.
+stock := {key | some part in ["all", input.cluster.distro]; some key in data.ensemble.tables.sight.stock[part]}
+
+# METADATA
+# description: Whether an object that this change removes will leave the cluster.
+pruned(item) if not controllers.protected(item)
+
+# METADATA
+# description: Whether an object was built from all of its inputs, so that it is deployed as it is seen.
+exact(item) if not _units[item.ensemble.origin][item.ensemble.overlay].uncertain
+
+_units := {"overlay": input.units, "previous": input.previousUnits}
+
+# METADATA
+# description: |
+#   By namespace, some of the sources that could make objects there. "" is the cluster's scope, and "*" has the
+#   deployers that name no namespace. Deployers come first, and the lists are short, so that they can be searched.
+sources := {namespace: array.slice(all, 0, 50) | some namespace, all in ensemble.group(_sources)}
+
+# METADATA
+# description: The same for the sources that this change adds or edits.
+touched_sources := {namespace: array.slice(all, 0, 2) |
+	some namespace, all in ensemble.group([entry | some entry in _sources; entry[1].object.ensemble.key in _touched])
+}
+
+_touched := object.keys(input.added) | {change.after.ensemble.key | some change in input.changes}
+
+# METADATA
+# description: Those of a table of sources that could make something in a namespace.
+makers(table, namespace) := [source | some place in [namespace, "*"]; some source in table[place]]
+
+# METADATA
+# description: Whether the overlays create a namespace, which is none of the distro's.
+created(namespace) if {
+	key := concat("", ["/Namespace//", namespace])
+	input.index[key].ensemble.origin == "overlay"
+	not key in stock
+}
+
+# METADATA
+# description: Whether nothing unseen could make pods or Services in a namespace.
+undisturbed(namespace) if {
+	not sources[namespace]
+	not sources["*"]
+}
+
+_sources := array.concat(
+	[[namespace, {"object": item, "deploys": true}] |
+		some kind, paths in data.ensemble.tables.sight.deployers
+		some item in input.kinds[kind]
+		_unseen(item)
+		some namespace in ["", _destination(item, paths)]
+	],
+	[[namespace, {"object": item, "deploys": false}] |
+		some kind, items in input.kinds
+		_operated(kind)
+		some item in items
+		some namespace in ({item.ensemble.namespace} | _mentioned(item))
+	],
+)
+
+_unseen(deployer) if deployer.ensemble.origin == "context"
+
+_unseen(deployer) if deployer.ensemble.key in _hiding
+
+_hiding := {obstacle.object.ensemble.key |
+	some obstacle in input.obstacles
+	obstacle.kind in {"unseen", "build-failed"}
+} | {unit.owners[0].object.ensemble.key | some unit in input.units; unit.uncertain}
+
+_destination(item, paths) := namespace if {
+	namespace := [found | some path in paths; found := object.get(item, split(path, "."), ""); found != ""][0]
+	is_string(namespace)
+	not contains(namespace, "{")
+} else := "*"
+
+_operated("gateway.networking.k8s.io/Gateway")
+
+_operated(kind) if {
+	contains(kind, ".")
+	not contains(kind, ".k8s.io/")
+	not data.ensemble.tables.sight.deployers[kind]
+	not strings.any_prefix_match(kind, data.ensemble.tables.sight.passive)
+}
+
+# An operator may be told to work in another namespace.
+_mentioned(item) := {match[1] |
+	some match in regex.find_all_string_submatch_n(`[nN]amespace":"([^"]+)"`, json.marshal(item.spec), -1)
+}
