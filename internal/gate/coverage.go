@@ -35,6 +35,11 @@ func cover(chosen selection.Selection, verdicts []verdict, rules ruleSet) *repor
 				checked.Workloads += v.Workloads[unit.Name]
 			case unit.Followed:
 				checked.Followed++
+				for _, built := range unit.Content.Builds {
+					if built.Recipe.Chart != nil { // these say what was assumed or not checked
+						result.Notes = append(result.Notes, built.Notes...)
+					}
+				}
 				checked.Objects += len(unit.Content.Files)
 				checked.Workloads += v.Workloads[unit.Name]
 			case !counted[unit.Name]: // an overlay on two clusters counts once

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/pkg/helm"
 	"github.com/ensemblectl/ensemblectl/pkg/helm/release"
 	"github.com/ensemblectl/ensemblectl/pkg/recipe"
@@ -52,7 +53,7 @@ func (j job) explain(err error) error {
 	failed, inTemplate := errors.AsType[templateError](err)
 	if inTemplate {
 		said := helm.Explain("template", failed.Error())
-		cause := render.Redact(said.Cause, j.sensitive())
+		cause := j.redact(said.Cause)
 		if said.Template != "" {
 			cause = said.Template + ": " + cause
 		}
@@ -67,8 +68,12 @@ func (j job) explain(err error) error {
 	return err
 }
 
-// sensitive returns, as YAML, every value that the user gave.
-func (j job) sensitive() []byte {
+var quotedWord = lazyregexp.New(`["']([\w./-]{1,60})["']`)
+
+// redact hides whatever could be one of the user's values. Redaction stops at a
+// quotation, so one that holds a mere word, such as a function's name, loses its marks.
+func (j job) redact(cause string) string {
 	values, _ := json.Marshal(j.values) // they were decoded from JSON or from text
-	return values
+	cause = strings.ReplaceAll(cause, "evaluating interface {}.", "where the template reads .")
+	return render.Redact(quotedWord().ReplaceAllString(cause, "$1"), values)
 }

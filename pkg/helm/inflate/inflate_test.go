@@ -246,11 +246,14 @@ func TestFailures(t *testing.T) {
 	}{
 		"schema":         {Release: release.Release{Values: values("replicas: many")}, template: plain, schema: schema, want: "at replicas, got string, want integer"},
 		"unknown key":    {Release: release.Release{Values: values("replica: 1")}, template: plain, schema: schema, want: "at the top, additional properties replica not allowed"},
-		"quoted value":   {Release: release.Release{Values: values("word: hunter2")}, template: plain, schema: schema, want: "at word, the value is not allowed"},
+		"quoted value":   {Release: release.Release{Values: values("word: hunter2")}, template: plain, schema: schema, want: "at word, *** does not match pattern"},
 		"schema skipped": {Release: release.Release{Values: values("replicas: many"), SkipSchema: true}, template: plain, schema: schema, want: "a=1"},
 		"schema outside": {Release: release.Release{Values: values("replicas: many")}, template: plain, schema: `{"$ref": "` + server.URL + `/schema.json"}`, want: "a=1"},
 		"values hidden":  {Release: release.Release{Values: values("replicas: many"), Incomplete: true}, template: plain, schema: schema, want: "a=1"},
 		"fail":           {Release: release.Release{Values: values("word: hunter2")}, template: `{{ fail (print "bad input " .Values.word) }}`, want: "web/templates/a.yaml:1: bad input ***"},
+		"fail, quoted":   {Release: release.Release{Values: values("word: hunter2")}, template: `{{ fail (printf "%q or %q is bad" .Values.word (b64enc .Values.word)) }}`, want: ":1: *** or"},
+		"no function":    {template: "{{ nosuch 1 }}", want: "function nosuch not defined"},
+		"no value":       {template: "{{ .Values.image.tag }}", want: "nil pointer where the template reads .tag"},
 		"required":       {Release: release.Release{Incomplete: true}, template: `{{ required "set a" .Values.a }}`, want: "set a", unseen: true},
 		"lookup":         {template: `{{ required "no key" (lookup "v1" "Secret" "a" "b").data }}`, want: "looks objects up", unseen: true},
 		"lookup, Argo":   {Release: release.Release{Installer: release.ArgoCD}, template: `{{ required "no key" (lookup "v1" "Secret" "a" "b").data }}`, want: "no key"},
@@ -269,7 +272,7 @@ func TestFailures(t *testing.T) {
 			root := chartAt("web/", "", files{"templates/a.yaml": test.template, "values.schema.json": cmp.Or(test.schema, "{}")})
 			result, err := build(t, root, test.Release, render.Options{Remote: []string{server.URL}})
 			_, unseen := errors.AsType[*recipe.UnseenError](err)
-			if got := summary(result, err); !strings.Contains(got, test.want) || strings.Contains(got, "hunter2") || unseen != test.unseen {
+			if got := summary(result, err); !strings.Contains(got, test.want) || strings.Contains(got, "hunter2") || strings.Contains(got, "aHVudGVy") || unseen != test.unseen {
 				t.Errorf("got %s; unseen: %v", got, unseen)
 			}
 		})

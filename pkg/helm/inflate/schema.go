@@ -11,7 +11,6 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/pkg/helm"
-	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
 const maxRefusals = 3
@@ -53,12 +52,12 @@ func (j job) describeRefusal(refusal error) string {
 		key := cmp.Or(strings.ReplaceAll(strings.TrimPrefix(line[1], "/"), "/", "."), "the top")
 		// Such a line only heads those that say why.
 		if !strings.Contains(line[2], "validation failed") && !strings.Contains(line[2], "Of' failed") {
-			cause := render.Redact(helm.Explain("", line[2]).Cause, j.sensitive())
+			cause := j.redact(line[2])
 			faults = append(faults, "at "+key+", "+cmp.Or(cause, "the value is not allowed"))
 		}
 	}
 	if len(faults) == 0 {
-		return render.Redact(helm.Explain("", refusal.Error()).Cause, j.sensitive())
+		return j.redact(helm.Explain("", refusal.Error()).Cause)
 	}
 	slices.Sort(faults)
 	return strings.Join(faults[:min(len(faults), maxRefusals)], "; ")
