@@ -25,7 +25,9 @@ func (j job) settle(ctx context.Context) (job, output, error) {
 	if _, inTemplate := errors.AsType[templateError](failure); !inTemplate || j.Cluster.OnlyAPIs {
 		return j, out, failure
 	}
-	assumed := slices.DeleteFunc(unknownAPIs(j), func(api string) bool { return strings.Contains(api, ".openshift.io/") })
+	assumed := slices.DeleteFunc(unknownAPIs(j), func(api string) bool {
+		return j.Cluster.Distro != "openshift" && strings.Contains(api, ".openshift.io/")
+	})
 	if len(assumed) == 0 || len(assumed) > maxAssumedAPIs {
 		return j, out, failure
 	}
