@@ -8,10 +8,12 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/report"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
 // compare lists what differs from the baseline in the units that the run is about.
 func compare(judged judgement) (changes []report.Change, notes []string, err error) {
+	followed := followedBefore(judged.clusters)
 	for _, c := range judged.clusters {
 		input, err := c.Input()
 		if err != nil {
@@ -28,7 +30,8 @@ func compare(judged judgement) (changes []report.Change, notes []string, err err
 		for _, change := range slices.Concat(all.Changes, all.Added()) {
 			unit := cmp.Or(change.After, change.Before).Unit
 			if answersFor(judged.plan.Selection, current, previous, unit) && (change.Before == nil || !encrypted[unit]) {
-				changes = append(changes, describe(change, report.Change{Cluster: c.Chosen.Name, Overlay: unit}))
+				unseen := change.After == nil && inventory.IsDeployer(change.Before.ID) && !followed[ownerIn{c.Chosen.Name, unit, change.Before.ID}]
+				changes = append(changes, describe(change, report.Change{Cluster: c.Chosen.Name, Overlay: unit, Unseen: unseen}))
 			}
 		}
 	}
@@ -37,6 +40,25 @@ func compare(judged judgement) (changes []report.Change, notes []string, err err
 			cmp.Or(a.After.ID, a.Before.ID).Compare(cmp.Or(b.After.ID, b.Before.ID)))
 	})
 	return changes, notes, nil
+}
+
+// An ownerIn is an owner, and where it is.
+type ownerIn struct {
+	cluster, unit string
+	id            manifest.ID
+}
+
+// followedBefore returns the owners whose objects are in the baseline.
+func followedBefore(clusters []load.Cluster) map[ownerIn]bool {
+	followed := map[ownerIn]bool{}
+	for _, c := range clusters {
+		for _, unit := range c.Previous {
+			for _, owner := range unit.Owners {
+				followed[ownerIn{owner.Cluster, owner.Unit, owner.Object.ID}] = true
+			}
+		}
+	}
+	return followed
 }
 
 func describe(change inventory.Change, into report.Change) report.Change {

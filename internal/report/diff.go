@@ -35,6 +35,7 @@ type diffEntry struct {
 	lines     []string // a unified diff, escaped, without file headers
 	fields    []string // the fields that those lines change
 	generated bool     // Kustomize has renamed it for its new content
+	unseen    bool     // it deployed objects that the diff lacks
 	folded    []string // the sorts of edit that the lines leave out
 	listed    []manifest.ID
 }
@@ -64,6 +65,7 @@ func newDiff(r *Report, changes []Change, full bool) (*diff, error) {
 	byKey := map[diffKey]*diffEntry{}
 	for _, change := range changes {
 		entry := newEntry(diffKey{change.Cluster, change.Overlay, cmp.Or(change.After.ID, change.Before.ID)}, change.Action)
+		entry.unseen = change.Unseen
 		entry.generated = change.Action == Changed && change.Before.Name != change.After.Name
 		for _, side := range []manifest.Object{change.Before, change.After} {
 			byKey[diffKey{change.Cluster, change.Overlay, cmp.Or(side.ID, entry.object)}] = entry
@@ -209,6 +211,9 @@ func (e *diffEntry) clusterNoun() string {
 // remark says what the entry's lines leave out.
 func (e *diffEntry) remark() string {
 	var parts []string
+	if e.unseen {
+		parts = append(parts, "the objects deployed from there were not seen, and are not listed")
+	}
 	if e.generated {
 		parts = append(parts, "renamed for its content")
 	}

@@ -43,7 +43,7 @@ func (e *diffEntry) edit() string {
 	if e.generated {
 		id = withoutHash(id)
 	}
-	fmt.Fprintf(&out, "%q %q %q %q %q %q\n", e.action, id.Group, id.Kind, id.Name, e.fields, e.folded)
+	fmt.Fprintf(&out, "%q %q %q %q %q %q %t\n", e.action, id.Group, id.Kind, id.Name, e.fields, e.folded, e.unseen)
 	for _, f := range slices.Concat(e.findings, e.waived) {
 		fmt.Fprintf(&out, "%q %q %q %q %q %v\n", f.Rule, f.Level, f.Message, f.Help, f.Reason, f.Location)
 	}
@@ -56,9 +56,9 @@ func (e *diffEntry) edit() string {
 }
 
 // listPlain puts into lists the objects whose names say it all: those in which
-// every edit was folded, and those that go in numbers. One with a finding stays apart.
+// every edit was folded, and those that go in bulk. One with a finding stays apart.
 func listPlain(entries []*diffEntry) (shown []*diffEntry) {
-	const manyRemovals = 4
+	const manyRemovals, manyLines = 4, 40
 	type key struct {
 		action Action
 		rest   string
@@ -69,14 +69,18 @@ func listPlain(entries []*diffEntry) (shown []*diffEntry) {
 		if len(e.findings)+len(e.waived) > 0 || !isFolded && e.action != Removed {
 			return key{alone: e}
 		}
-		return key{action: e.action, rest: fmt.Sprintf("%q %q %q", e.clusters, e.overlays, e.folded)}
+		return key{action: e.action, rest: fmt.Sprintf("%q %q %q %t", e.clusters, e.overlays, e.folded, e.unseen)}
 	}) {
-		first := same[0]
-		if len(same) == 1 || first.action == Removed && len(same) < manyRemovals {
+		first, lines := same[0], 0
+		for _, e := range same {
+			lines += len(e.lines)
+		}
+		isRemoval := first.action == Removed && len(first.findings)+len(first.waived) == 0
+		if isBulk := isRemoval && (len(same) >= manyRemovals || lines > manyLines); !isBulk && (isRemoval || len(same) == 1) {
 			shown = append(shown, same...)
 			continue
 		}
-		list := &diffEntry{clusters: first.clusters, overlays: first.overlays, action: first.action, severity: harmless, folded: first.folded}
+		list := &diffEntry{clusters: first.clusters, overlays: first.overlays, action: first.action, severity: harmless, folded: first.folded, unseen: first.unseen}
 		for _, e := range same {
 			list.listed = append(list.listed, e.object)
 		}

@@ -113,6 +113,9 @@ func TestDiffFoldsNothingThatMatters(t *testing.T) {
 		"the same line in another field": {
 			passing(), append(on("a", pod(`{requests: {cpu: «1|2»}}`)), on("b", pod(`{limits: {cpu: «1|2»}}`))...), "2 changed on 2 clusters",
 		},
+		"a long removal with a finding": {
+			passing(prunedClaim()), []report.Change{changed(t, strings.Replace(claim, "}}", "}, a: ["+strings.Repeat("b, ", 50)+"]}", 1), "")}, "-kind: PersistentVolumeClaim",
+		},
 		"two successors": {passing(), []report.Change{
 			changed(t, configMap("c-2222222222", "1"), ""), changed(t, "", configMap("c-4444444444", "2")), changed(t, "", configMap("c-5555555555", "3")),
 		}, "2 added, 1 removed"},

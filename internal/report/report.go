@@ -151,6 +151,7 @@ type Change struct {
 	Action  Action
 	Before  manifest.Object // zero if Added; Secret values are not yet masked
 	After   manifest.Object // zero if Removed; likewise
+	Unseen  bool            // it is removed, and what it deployed is unknown
 }
 
 // A ChartChange is an entry of a kustomization's helmCharts that is new, or has a new version.

@@ -18,6 +18,11 @@ func IsCRD(id manifest.ID) bool {
 	return kindOf(id) == groupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}
 }
 
+// IsDeployer reports whether an object deploys manifests that are kept elsewhere.
+func IsDeployer(id manifest.ID) bool {
+	return deployers(kindOf(id))
+}
+
 // IsClusterScoped reports whether a well-known kind has no namespace.
 func IsClusterScoped(group, kind string) bool { return clusterScoped(groupKind{group, kind}) }
 
