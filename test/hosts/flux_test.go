@@ -20,8 +20,15 @@ import (
 func artifact(t *testing.T, repository string) string {
 	t.Helper()
 	dir := t.TempDir()
+	patterns, err := sourceignore.LoadIgnorePatterns(repository, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
 	ignore := sourceignore.NewDefaultMatcher(nil, nil)
-	err := fs.WalkDir(os.DirFS(repository), ".", func(file string, entry fs.DirEntry, err error) error {
+	if len(patterns) > 0 {
+		ignore = sourceignore.NewMatcher(append(sourceignore.VCSPatterns(nil), patterns...))
+	}
+	err = fs.WalkDir(os.DirFS(repository), ".", func(file string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && !ignore.Match(strings.Split(file, "/"), false) {
 			shell{T: t, dir: dir}.write(file, readFile(t, repository, file))
 		}
