@@ -60,7 +60,7 @@ func (e *edited) place(at manifest.Location) recipe.Place {
 	if len(field) == 0 {
 		return recipe.Place{Location: manifest.Location{File: e.file}}
 	}
-	return recipe.Place{Location: manifest.LocateIn(e.file, e.written, slices.Concat(field, within))}
+	return recipe.Place{Location: manifest.LocateThrough(e.file, e.written, slices.Concat(field, within))}
 }
 
 // inOwner returns the owner's field that gave a field its value, or nil.

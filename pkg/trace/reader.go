@@ -206,7 +206,8 @@ func spells(node *yaml.Node, value any) bool {
 		return false
 	}
 	if text, isText := value.(string); isText {
-		return text == node.Value
+		// Kustomize trims an inline patch, and with it a block that ends the patch.
+		return text == node.Value || node.Style == yaml.LiteralStyle && text == strings.TrimRight(node.Value, "\n")
 	}
 	written, err := manifest.ToJSON(node)
 	built, _ := json.Marshal(value) // a decoded scalar always encodes
