@@ -98,7 +98,7 @@ func prepare(files source.FS, r recipe.Recipe) (p prepared, err error) {
 	case exists:
 		k, err = readKustomization(p.files, name)
 	default:
-		k, p.empty, err = generate(p.files, p.dir, r.RenderedFrom)
+		k, p.empty, err = generate(p.files, p.dir, r)
 		p.dir, p.empty = path.Dir(k.file), p.empty && len(r.Edits) == 0
 	}
 	if errors.Is(err, fs.ErrNotExist) {

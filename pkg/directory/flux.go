@@ -28,11 +28,13 @@ func isFluxBuild(r recipe.Recipe) bool {
 
 // fluxFiles lists the YAML files below a directory. A subdirectory that has a
 // kustomization is taken whole (scanManifests).
-func fluxFiles(files fs.FS, dir string) (listed []string, err error) {
+func fluxFiles(files fs.FS, dir string, skip []string) (listed []string, err error) {
 	err = fs.WalkDir(files, dir, func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || name == dir:
 			return err
+		case entry.IsDir() && slices.Contains(skip, name):
+			return fs.SkipDir
 		case entry.IsDir():
 			if _, whole := render.KustomizationIn(files, name); whole {
 				listed = append(listed, name)

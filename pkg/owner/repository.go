@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -63,6 +64,13 @@ func (r Repository) Directory(from fetch.Source, dir string, field manifest.Path
 		}
 	}
 	return at, nil
+}
+
+// OutputsBelow lists the output folders, orphans included, that lie below a recipe's path.
+func (r Repository) OutputsBelow(at recipe.Recipe) []string {
+	return slices.DeleteFunc(slices.Concat(slices.Sorted(maps.Keys(r.Folders)), r.Orphans), func(folder string) bool {
+		return folder == "" || !at.IsLocalDirectory() || at.Path != "." && !strings.HasPrefix(folder, at.Path+"/")
+	})
 }
 
 // Locate is [Repository.Directory] for any path, which need not exist.

@@ -21,7 +21,7 @@ type Recipe struct {
 	// RenderedFrom is set if Path is an output folder that is to hold this overlay's build.
 	RenderedFrom string `json:",omitempty"`
 	Edits        []Edit `json:",omitempty"`
-	// Files makes Argo CD read plain files, even beside a kustomization.
+	// Files makes Argo CD read plain files, even beside a kustomization. Flux heeds only its Skip.
 	Files *Files `json:",omitempty"`
 
 	// Artifact says which of the source's files Flux builds from. If it is a generated

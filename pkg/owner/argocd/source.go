@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -53,12 +52,8 @@ func openDirectory(repository owner.Repository, source Source) (dir sourceDirect
 	}
 	start.Reader = recipe.ArgoCD
 	dir = sourceDirectory{Recipe: start, rendered: start.IsLocalDirectory() && repository.Folders[start.Path]}
-	willExist := dir.rendered
-	for _, folder := range slices.Concat(slices.Sorted(maps.Keys(repository.Folders)), repository.Orphans) {
-		if start.IsLocalDirectory() && folder != "" && (start.Path == "." || strings.HasPrefix(folder, start.Path+"/")) {
-			dir.outputs, willExist = append(dir.outputs, folder), willExist || repository.Folders[folder]
-		}
-	}
+	dir.outputs = repository.OutputsBelow(start)
+	willExist := dir.rendered || slices.ContainsFunc(dir.outputs, func(folder string) bool { return repository.Folders[folder] })
 	if dir.files, err = repository.Open(start); err != nil || willExist {
 		return dir, err
 	}

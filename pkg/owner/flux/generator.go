@@ -148,7 +148,7 @@ func (g generator) recipe(rules []copyRule, dir string, sight owner.Sight) (buil
 		build, build.Artifact = at, packing
 		copies = append(copies, artifact.Copy{From: from, To: strings.TrimPrefix(rule.To, "@artifact/"), Exclude: rule.Exclude, Merge: rule.Strategy == "Merge"})
 	}
-	build.Artifact.Copies, build.Artifact.Path = copies, fromTop(dir)
+	build.Artifact.Copies, build.Artifact.Path = copies, owner.FromTop(dir)
 	if build.Path = "@artifact/" + build.Artifact.Path; build.Source.URL == "" {
 		build.Artifact.Prefix = sight.Repository().Prefix
 	}

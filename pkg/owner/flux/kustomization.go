@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/owner"
 	"github.com/ensemblectl/ensemblectl/pkg/recipe"
+	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
 type kustomizationSpec struct {
@@ -56,6 +56,17 @@ func Kustomization(object owner.Object, sight owner.Sight) owner.Plan {
 	if last.variables != nil || len(last.labels)+len(last.annotations) > 0 {
 		plan.Finish, plan.SetBy = last.finish, last.setBy
 	}
+	if build.Files == nil {
+		return plan
+	}
+	files := sight.Repository().Files
+	if _, err := fs.Stat(files, build.Path); err != nil {
+		plan.Recipes = nil // it will hold only output
+	}
+	if _, listed := render.KustomizationIn(files, build.Path); !listed && (len(build.Edits) > 0 || plan.Finish != nil) {
+		plan.Obstacles = append(plan.Obstacles, owner.Unseen("give each rendered folder a Kustomization of its own",
+			"the overlays below its path were checked without its changes to them"))
+	}
 	return plan
 }
 
@@ -69,10 +80,16 @@ func findDirectory(object owner.Object, spec kustomizationSpec, sight owner.Sigh
 		return recipe.Recipe{}, obstacle
 	}
 	repository, packing := sight.Repository(), packingOf(object, spec.SourceRef, sight)
-	if packing.Includes(fromTop(spec.Path)) {
+	if packing.Includes(owner.FromTop(spec.Path)) {
 		return recipe.Recipe{}, new(owner.Unseen("", "its source includes %s from another repository", spec.Path))
 	}
-	build, obstacle := repository.Directory(from, spec.Path, pathField)
+	build, obstacle := repository.Locate(from, spec.Path)
+	if outputs := repository.OutputsBelow(build); obstacle == nil && len(outputs) > 0 {
+		// Each is a unit of its own, and what is on disk may be out of date.
+		build.Files = &recipe.Files{Skip: outputs}
+	} else {
+		build, obstacle = repository.Directory(from, spec.Path, pathField)
+	}
 	if obstacle != nil {
 		return build, obstacle
 	}
@@ -83,11 +100,6 @@ func findDirectory(object owner.Object, spec kustomizationSpec, sight owner.Sigh
 		return build, failed(pathField, "the path %s is a file, and Flux needs a directory", spec.Path)
 	}
 	return build, nil
-}
-
-// fromTop cleans a path as Flux does, for which it cannot lead outside its source.
-func fromTop(name string) string {
-	return path.Clean(strings.TrimPrefix(path.Clean("/"+name), "/"))
 }
 
 func failed(field manifest.Path, format string, args ...any) *inventory.Obstacle {

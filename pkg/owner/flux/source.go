@@ -83,7 +83,7 @@ func packingOf(from owner.Object, ref reference, sight owner.Sight) artifact.Spe
 	spec := specOf[sourceSpec](object.Object)
 	packing := artifact.Spec{Ignore: spec.Ignore, Sparse: spec.SparseCheckout}
 	for _, include := range spec.Include {
-		packing.Included = append(packing.Included, fromTop(cmp.Or(include.ToPath, include.Repository.Name)))
+		packing.Included = append(packing.Included, owner.FromTop(cmp.Or(include.ToPath, include.Repository.Name)))
 	}
 	return packing
 }
