@@ -3,8 +3,12 @@ package gate
 import (
 	"context"
 	"fmt"
+	"io/fs"
 
+	"github.com/ensemblectl/ensemblectl/internal/baseline"
 	"github.com/ensemblectl/ensemblectl/internal/config"
+	"github.com/ensemblectl/ensemblectl/internal/follow"
+	"github.com/ensemblectl/ensemblectl/internal/load"
 	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/selection"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
@@ -16,8 +20,8 @@ type SnapshotPlan struct {
 	InUse      []manifest.ID // the objects whose CRDs it must hold
 }
 
-// PlanSnapshot builds the overlays of a cluster, and of any other that shares its
-// snapshot. It judges nothing and does not read the snapshot, which may not exist yet.
+// PlanSnapshot builds what is deployed on a cluster, and on any other that shares
+// its snapshot. It judges nothing, and the snapshot need not exist yet.
 func PlanSnapshot(ctx context.Context, opts Options) (SnapshotPlan, error) {
 	p, err := opts.Open(ctx, project.Options{ReadOnly: true})
 	if err != nil {
@@ -35,19 +39,12 @@ func PlanSnapshot(ctx context.Context, opts Options) (SnapshotPlan, error) {
 			config.File, cluster.Name)
 	}
 
-	var overlays []selection.Overlay
 	for _, c := range chosen.Clusters {
-		if c.Snapshot.Path == plan.File {
-			overlays = append(overlays, c.Current...)
+		if c.Snapshot.Path != plan.File {
+			continue
 		}
-	}
-	p.StartBuilds(ctx, overlays)
-	for _, overlay := range overlays {
-		build, err := p.Today.BuildRecipe(ctx, overlay.Recipe())
-		if err != nil {
-			return plan, err
-		}
-		objects, err := build.Content.Objects()
+		opts.Cluster = c.Name
+		objects, err := objectsOn(ctx, p, opts)
 		if err != nil {
 			return plan, err
 		}
@@ -56,4 +53,29 @@ func PlanSnapshot(ctx context.Context, opts Options) (SnapshotPlan, error) {
 		}
 	}
 	return plan, nil
+}
+
+// objectsOn builds one cluster's overlays, and what Flux and Argo CD deploy there.
+func objectsOn(ctx context.Context, p *project.Project, opts Options) ([]manifest.Object, error) {
+	chosen, err := Choose(p, opts, selection.Request{})
+	if err != nil {
+		return nil, err
+	}
+	for i, c := range chosen.Clusters {
+		if _, err := fs.Stat(p.Today.Files, c.Snapshot.Path); err != nil {
+			chosen.Clusters[i].Snapshot = config.Pattern{} // it is yet to be taken
+		}
+	}
+	p.StartBuilds(ctx, chosen.Named())
+	clusters, err := follow.Clusters(ctx, p, baseline.Comparison{Selection: chosen}, nil)
+	if err != nil {
+		return nil, err
+	}
+	var contents []*project.Content
+	for _, c := range clusters {
+		for _, unit := range c.Units {
+			contents = append(contents, unit.Content)
+		}
+	}
+	return load.Objects(contents)
 }

@@ -241,6 +241,19 @@ func TestSnapshot(t *testing.T) {
 		}
 	})
 
+	t.Run("it has the CRDs of what an owner deploys", func(t *testing.T) {
+		c := newCheckout(t, program)
+		c.deploy(t, `{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: news, namespace: argocd},
+			spec: {project: default, source: {repoURL: "https://git.example.com/shop", path: news}, destination: {name: prod, namespace: shop}}}`)
+		writeFiles(t, c.dir, map[string]string{
+			"ensemble.yaml": "repository: [https://git.example.com/shop]\n" +
+				"clusters: {prod: {distro: kubernetes, overlays: [app], snapshot: " + snapshotFile + "}}",
+			"news/topic.yaml": "{apiVersion: example.com/v1, kind: Topic, metadata: {name: news}, spec: {size: 0}}",
+		})
+		c.run(t, reader, takeSnapshot, 0)
+		c.run(t, reader, "lint", 1, "error[invalid-object]", "Topic news")
+	})
+
 	t.Run("a failure leaves the file whole", func(t *testing.T) {
 		c := newCheckout(t, program)
 		c.run(t, reader, takeSnapshot, 0)
