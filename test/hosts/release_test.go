@@ -20,6 +20,20 @@ func TestGoInstallBuildsOneProgramThatRenders(t *testing.T) {
 	newShell(t).run(`ensemblectl render; grep -r 'kind: Deployment' rendered/apps/web`)
 }
 
+// Unlike a build in a clone, this refuses a replace line, and sees only what a module archive may hold.
+func TestGoInstallFromAModuleArchive(t *testing.T) {
+	s := newShell(t).with("PROXY="+t.TempDir(), "MODULES="+t.TempDir(), "GOBIN="+t.TempDir(), "MODULE=github.com/ensemblectl/ensemblectl")
+	s.run(`served=$PROXY/$MODULE/@v; mkdir -p "$served"
+		echo v0.0.1 > "$served/list"
+		echo '{"Version": "v0.0.1"}' > "$served/v0.0.1.info"
+		cp "$PROJECT/go.mod" "$served/v0.0.1.mod"
+		git -C "$PROJECT" archive --prefix "$MODULE@v0.0.1/" --output "$served/v0.0.1.zip" HEAD ':!bench' ':!test/hosts'
+		GOPROXY=file://$PROXY,file://$GOMODCACHE/cache/download GOSUMDB=off GOMODCACHE=$MODULES \
+			go install -modcacherw -trimpath "$MODULE/cmd/ensemblectl@v0.0.1"`)
+	s.run(`"$GOBIN/ensemblectl" --version`, "0.0.1")
+	s.run(`rm -rf rendered; "$GOBIN/ensemblectl" render; grep -r 'kind: Deployment' rendered/apps/web`)
+}
+
 // A stand-in for the compiler, since each real target takes minutes.
 func TestReleaseNamesEveryTarget(t *testing.T) {
 	dist := t.TempDir()
