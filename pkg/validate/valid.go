@@ -71,7 +71,7 @@ func checkValid(kinds *catalog, entry *inventory.Entry, how manner) (result chec
 	if err != nil {
 		return result, err
 	}
-	words := wording{entry: entry, tree: v.tree, shape: by.Shape()}
+	words := wording{entry: entry, tree: v.tree, shape: by.Shape(), serverSide: how.serverSide}
 	if len(faults) > 0 {
 		words.secrets = secretValues(entry.Object)
 	}

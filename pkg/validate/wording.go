@@ -30,6 +30,8 @@ type wording struct {
 	tree    any
 	shape   decode.Shape
 	secrets []secret.Value
+
+	serverSide bool
 }
 
 // finding gives an error, or a warning if there is a condition under which the server takes the object.
@@ -38,6 +40,9 @@ func (w wording) finding(f fault, unless string) check.Finding {
 	subject := "this " + w.entry.Kind
 	if f.stage == makingPods {
 		subject = "what this " + w.entry.Kind + " makes"
+	}
+	if f.Type == decode.UnknownField && !w.serverSide {
+		subject += " or drop the field" // only a client that asks for strictness gets a refusal
 	}
 	if unless != "" {
 		finding.Level, subject = check.Warning, subject+", unless "+unless
