@@ -20,6 +20,7 @@ type manner struct {
 	serverSide  bool   // by server-side apply
 	replaced    bool   // whole, with no apply
 	fragment    bool   // it is merged into an object that exists
+	saysPart    bool   // a switch makes it a fragment, and not only its presence in the context
 	mayMerge    bool   // it asks for server-side apply itself, as a fragment would
 	literal     bool   // no ${VAR} in it is substituted
 }
@@ -112,7 +113,7 @@ func (all owners) mannerOf(entry *inventory.Entry) manner {
 	switches := readSwitches(entry.JSON)
 	if how.controller != "argocd" {
 		how.withheld = switches.flux("reconcile") == "disabled" || switches.flux("ssa") == "ignore"
-		how.fragment = how.fragment || switches.flux("ssa") == "merge"
+		how.saysPart = switches.flux("ssa") == "merge"
 		how.literal = switches.flux("substitute") == "disabled"
 		how.serverSide = how.controller == "flux"
 	}
@@ -122,9 +123,10 @@ func (all owners) mannerOf(entry *inventory.Entry) manner {
 		how.withheld = how.withheld || slices.Equal(switches.argo("hook"), []string{"Skip"})
 		how.replaced = has("Replace=true")
 		how.serverSide = has("ServerSideApply=true") && !slices.Contains(own, "ServerSideApply=false") && !how.replaced
-		how.fragment = how.fragment || how.serverSide && has("Validate=false")
+		how.saysPart = how.saysPart || how.serverSide && has("Validate=false")
 		how.mayMerge = slices.Contains(own, "ServerSideApply=true")
 	}
+	how.fragment = how.fragment || how.saysPart
 	return how
 }
 

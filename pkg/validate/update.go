@@ -132,8 +132,7 @@ func (e edit) judge() (update Update, err error) {
 func (e edit) isPart() (bool, error) {
 	for object, how := range map[*manifest.Object]manner{e.before: e.beforeHow, e.after: e.afterHow} {
 		if how.fragment || how.mayMerge {
-			answer, err := e.kind.Create(e.minor, object.JSON)
-			if err != nil || slices.ContainsFunc(answer.Invalid, func(own *field.Error) bool { return own.Type == field.ErrorTypeRequired }) {
+			if lacks, err := lacksFields(e.kind, e.minor, object); lacks || err != nil {
 				return true, err
 			}
 		}

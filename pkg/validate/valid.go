@@ -44,6 +44,15 @@ func ask(by judge, minor int, object *manifest.Object, how manner) (v verdict, e
 	return v, nil
 }
 
+// lacksFields reports whether an object may be only a part of one. The kind may be nil.
+func lacksFields(kind server.Kind, minor int, object *manifest.Object) (bool, error) {
+	if kind == nil {
+		return true, nil
+	}
+	answer, err := kind.Create(minor, object.JSON)
+	return slices.ContainsFunc(answer.Invalid, func(own *field.Error) bool { return own.Type == field.ErrorTypeRequired }), err
+}
+
 // checkValid is the rule invalid-object.
 func checkValid(kinds *catalog, entry *inventory.Entry, how manner) (result check.Result, err error) {
 	by, err := kinds.judgeOf(gvkOf(entry.Object))

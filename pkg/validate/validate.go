@@ -27,6 +27,10 @@ func (Checker) Rules() []check.Rule { return slices.Clone(documentedRules()) }
 // Check implements [check.Checker].
 func (Checker) Check(ctx context.Context, cluster *inventory.Inventory, skip []string) (check.Result, error) {
 	kinds, owners := newCatalog(cluster), findOwners(cluster)
+	deployed := make(map[*inventory.Entry]*inventory.Entry, len(cluster.Changes))
+	for _, change := range cluster.Changes {
+		deployed[change.After] = change.Before
+	}
 	results := make([]check.Result, len(cluster.Objects))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -36,7 +40,14 @@ func (Checker) Check(ctx context.Context, cluster *inventory.Inventory, skip []s
 			if err := context.Cause(ctx); err != nil {
 				return err
 			}
-			results[i], err = checkObject(kinds, entry, owners.mannerOf(entry), skip)
+			how := owners.mannerOf(entry)
+			// A snapshot also holds what Git itself deployed, and an apply removes the fields that Git drops.
+			if before := deployed[entry]; before != nil && how.fragment && !how.saysPart {
+				if how.fragment, err = lacksFields(kinds.kind(gvkOf(before.Object)), kinds.minor, before.Object); err != nil {
+					return err
+				}
+			}
+			results[i], err = checkObject(kinds, entry, how, skip)
 			return err
 		})
 	}

@@ -198,6 +198,39 @@ func TestLevels(t *testing.T) {
 	}
 }
 
+func TestAnObjectInTheContextIsAPartUnlessGitDeployedItWhole(t *testing.T) {
+	class := func(fields string) []manifest.Object {
+		return read(t, `{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: a}, `+fields+`}`)
+	}
+	whole := class("provisioner: example.com/disk")
+	for name, c := range map[string]struct {
+		deployed []manifest.Object
+		findings int
+	}{"new": {nil, 0}, "was a part": {class("allowVolumeExpansion: false"), 0}, "was whole": {whole, 1}} {
+		in := inventory.Input{Context: whole, Previous: []inventory.Unit{{Name: "app", Objects: c.deployed}}, Baseline: true}
+		if got := lines(run(t, in, class("allowVolumeExpansion: true")...)); len(got) != c.findings {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestTheOwnerDecidesTheManner(t *testing.T) {
+	twice := read(t, pod("env: [{name: A}, {name: A}]", ""))
+	for owner, findings := range map[string]int{
+		"kustomize.toolkit.fluxcd.io/v1, kind: Kustomization":                                                1,
+		"helm.toolkit.fluxcd.io/v2, kind: HelmRelease":                                                       0,
+		"argoproj.io/v1alpha1, kind: Application":                                                            0,
+		"argoproj.io/v1alpha1, kind: Application, spec: {syncPolicy: {syncOptions: [ServerSideApply=true]}}": 1,
+	} {
+		unit := inventory.Unit{Name: "app", Objects: twice}
+		unit.Owners = []inventory.Owner{{Object: read(t, `{metadata: {name: a}, apiVersion: `+owner+`}`)[0]}}
+		in := inventory.Input{Cluster: inventory.Cluster{Controller: "flux"}, Units: []inventory.Unit{unit}}
+		if result, err := (Checker{}).Check(t.Context(), inventory.New(in), nil); err != nil || len(lines(result)) != findings {
+			t.Errorf("%s: got %q, %v", owner, lines(result), err)
+		}
+	}
+}
+
 func TestRepairsOnlyWhereTheMeaningStays(t *testing.T) {
 	for object, want := range map[string]string{
 		`policy/v1beta1, kind: PodDisruptionBudget, spec: {minAvailable: 1, selector: {matchLabels: {a: b}}}`:                                          `"policy/v1"`,
