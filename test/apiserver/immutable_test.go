@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -135,4 +136,46 @@ func (u *updater) awaitDefaultClass(t *testing.T) {
 	harness.Await(t, "admission to see the classes", func() bool {
 		return bytes.Contains(u.dryCreate(t, claim).must(t).body, []byte(`"storageClassName"`)) == want
 	})
+}
+
+// The pairs are edits that somebody thought of. These are the others.
+func TestImmutableFieldAgreesOnMutations(t *testing.T) {
+	s, rule, invalid := startServer(t), loadRule(t, "immutable-field"), loadRule(t, "invalid-object")
+	definitions, objects := s.prepareShop(t)
+	s.applyAll(t, objects...)
+
+	random := rand.New(rand.NewPCG(*seed, 1))
+	var accepted, caught, missed int
+	for accepted+caught+missed < *mutations/4 {
+		before := objects[random.IntN(len(objects))]
+		after, edit := mutate(t, random, before)
+		in := inventory.Input{Units: overlay(after), Context: definitions}
+		if after.Name != before.Name || len(invalid.findings(t, in)) > 0 || !s.create(t, renamed(t, after), "flux").ok() {
+			continue
+		}
+		in.Previous, in.Baseline = overlay(before), true
+		answer := s.send(t, http.MethodPatch, s.path(t, after)+applyQuery+"&dryRun=All", after.JSON)
+		switch findings := rule.errors(t, in); {
+		case answer.ok() && len(findings) > 0:
+			accepted++
+			t.Errorf("%s: the server accepts this, but the rule says: %s", edit, findings[0].Message)
+		case answer.ok():
+			accepted++
+		case len(findings) > 0:
+			caught++
+		default:
+			missed++
+			t.Logf("missed %s: %v", edit, answer)
+		}
+	}
+	t.Logf("the server accepted %d edits; the rule caught %d of the rest and missed %d", accepted, caught, missed)
+	if caught == 0 || missed*100 > 5*(caught+missed) {
+		t.Error("the rule catches less than 95% of what the server refuses")
+	}
+}
+
+// renamed gives an object a name that the server does not hold.
+func renamed(t *testing.T, object manifest.Object) manifest.Object {
+	t.Helper()
+	return edited(t, object.JSON, tree{"metadata.name": "x" + object.Name}, object.Namespace, "")
 }

@@ -37,12 +37,19 @@ func readObjects(t *testing.T, name string) []manifest.Object {
 	return objects
 }
 
-func TestInvalidObjectAgreesWithTheServer(t *testing.T) {
-	s, rule := startServer(t), loadRule(t, "invalid-object")
-	definitions, objects := readObjects(t, "definitions.yaml"), readObjects(t, "objects.yaml")
+// prepareShop readies the server for the valid objects that it returns.
+func (s *server) prepareShop(t *testing.T) (definitions, objects []manifest.Object) {
+	t.Helper()
+	definitions, objects = readObjects(t, "definitions.yaml"), readObjects(t, "objects.yaml")
 	s.applyAll(t, namespace(t, "shop"), parse(t, `{apiVersion: v1, kind: ServiceAccount, metadata: {name: default, namespace: shop}}`))
 	s.applyAll(t, definitions...)
 	s.awaitServed(t, definitions...)
+	return definitions, objects
+}
+
+func TestInvalidObjectAgreesWithTheServer(t *testing.T) {
+	s, rule := startServer(t), loadRule(t, "invalid-object")
+	definitions, objects := s.prepareShop(t)
 
 	// Larger objects have more ways to go wrong.
 	var weighted []manifest.Object
