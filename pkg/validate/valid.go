@@ -2,6 +2,7 @@ package validate
 
 import (
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -37,7 +38,10 @@ func ask(by judge, minor int, object *manifest.Object, how manner) (v verdict, e
 	v.faults = slices.DeleteFunc(faultsOf(answer, v.tree), func(f fault) bool {
 		// Decryption takes off the key that SOPS adds.
 		isSOPS := f.Type == decode.UnknownField && f.Field == "sops" && valueAt(v.tree, keys("sops", "mac")) != nil
-		return isSOPS || how.fragment && !f.standsAlone(v.tree)
+		// OpenShift's trigger controller replaces a blank image before a pod is made of it.
+		isTriggered := f.stage == makingPods && strings.HasSuffix(f.Field, ".image") &&
+			valueAt(v.tree, keys("metadata", "annotations", "image.openshift.io/triggers")) != nil
+		return isSOPS || isTriggered || how.fragment && !f.standsAlone(v.tree)
 	})
 	u := unknownsOf(object, how)
 	v.faults, v.needsVariable = certain(v.faults, u, u.find(object, v.tree))

@@ -152,10 +152,12 @@ func TestUnknownValuesCauseNoFinding(t *testing.T) {
 
 func TestLevels(t *testing.T) {
 	const (
-		partial   = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: a, annotations: {%s}}, spec: {replicas: %d}}`
-		digit     = `{apiVersion: v1, kind: Service, metadata: {name: 1a}, spec: {ports: [{port: 80}]}}`
-		hostBits  = `{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: a}, spec: {egress: [{to: [{ipBlock: {cidr: 192.0.2.1/24}}]}]}}`
-		flows     = `{apiVersion: flowcontrol.apiserver.k8s.io/v1beta3, kind: FlowSchema, metadata: {name: a}, spec: {priorityLevelConfiguration: {name: a}}}`
+		partial  = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: a, annotations: {%s}}, spec: {replicas: %d}}`
+		digit    = `{apiVersion: v1, kind: Service, metadata: {name: 1a}, spec: {ports: [{port: 80}]}}`
+		hostBits = `{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: a}, spec: {egress: [{to: [{ipBlock: {cidr: 192.0.2.1/24}}]}]}}`
+		flows    = `{apiVersion: flowcontrol.apiserver.k8s.io/v1beta3, kind: FlowSchema, metadata: {name: a}, spec: {priorityLevelConfiguration: {name: a}}}`
+		blank    = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: a, annotations: {%s}},
+			spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: " "}]}}}}`
 		argoOwner = "\n---\n" + `{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: {source: {path: %s}, syncPolicy: {syncOptions: [%s]}}}`
 	)
 	twice := pod("env: [{name: A}, {name: A}]", "")
@@ -166,6 +168,8 @@ func TestLevels(t *testing.T) {
 		"fragment":                          {"", "", fmt.Sprintf(partial, "kustomize.toolkit.fluxcd.io/ssa: Merge", 1), ""},
 		"fragment with a wrong value":       {"", "", fmt.Sprintf(partial, "kustomize.toolkit.fluxcd.io/ssa: Merge", -1), "error"},
 		"possible fragment":                 {"", "", fmt.Sprintf(partial, "argocd.argoproj.io/sync-options: ServerSideApply=true", 1), "warning"},
+		"blank image":                       {"", "", fmt.Sprintf(blank, ""), "error"},
+		"blank image with a trigger":        {"", "", fmt.Sprintf(blank, `image.openshift.io/triggers: "[]"`), ""},
 		"never sent":                        {"", "", fmt.Sprintf(partial, "argocd.argoproj.io/hook: Skip", -1), ""},
 		"the other controller's switch":     {"", "flux", fmt.Sprintf(partial, "argocd.argoproj.io/hook: Skip", 1), "error"},
 		"key twice, unknown controller":     {"", "", twice, "needs"},
