@@ -65,7 +65,7 @@ func (w wording) describe(f fault) (problem, help string) {
 	name, detail := f.name(), plainDetail(f.Detail)
 	value := w.shown(f)
 	if w.isSecret(f) && f.stage != decoding {
-		detail = "is not valid there" // upstream's words may quote it
+		detail = "" // upstream's words may quote it
 	}
 	switch f.Type {
 	case decode.UnknownField:
