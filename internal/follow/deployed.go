@@ -8,7 +8,6 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/baseline"
 	"github.com/ensemblectl/ensemblectl/internal/load"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
-	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
 // deployed is what the baselines' owners have put on the clusters.
@@ -89,31 +88,14 @@ func lookBack(ctx context.Context, all worlds, base *baseline.Baseline, broken [
 
 // withPrevious gives a cluster its deployed units, each under the name of its successor.
 func withPrevious(c load.Cluster, today *tree, before deployed) load.Cluster {
-	name, current := keyOf(c), load.ByName(c.Units)
-	byOwner, taken := map[onCluster]string{}, map[string]bool{}
-	for _, u := range today.units {
-		if u.cluster == name && u.owner != nil {
-			byOwner[u.owner.id] = u.Name
-		}
-	}
+	name, current, next := keyOf(c), load.ByName(c.Units), newSuccession(today)
 	own := slices.DeleteFunc(slices.Clone(before.units), func(u *unit) bool { return u.cluster != name })
-	for _, u := range own {
-		taken[u.Name] = true
-	}
+	names := next.names(own)
 	c.Previous, c.Context = nil, slices.Clone(c.Context)
 	for _, u := range own {
-		was := u.Unit
 		chain, _ := u.owner.chain()
-		was.Owners = u.owners()
-		for i, n := range chain {
-			if now := today.byID[n.id]; now != nil {
-				was.Owners[i].After = now.object.Object
-			}
-		}
-		// A move between directories under one owner removes nothing.
-		if u.owner != nil && current[was.Name] == nil && byOwner[u.owner.id] != "" && !taken[byOwner[u.owner.id]] {
-			was.Name = byOwner[u.owner.id]
-		}
+		was := next.withEditor(u.Unit, chain)
+		was.Name, was.Owners, was.Seen = names[u], next.owners(u), next.seenOwners(u.held)
 		// What can no longer be built or seen is not removed: it stays on the cluster.
 		if u.Followed && isHidden(chain, today) {
 			stillBuilt := idsOf(current[was.Name])
@@ -128,32 +110,11 @@ func withPrevious(c load.Cluster, today *tree, before deployed) load.Cluster {
 		c.Previous = append(c.Previous, was)
 	}
 	for _, n := range before.unknown {
-		if unit := byOwner[n.id]; unit != "" {
-			c.NoBaseline = append(c.NoBaseline, unit)
+		if now := next.byOwner[n.id]; now != nil && now.cluster == name {
+			c.NoBaseline = append(c.NoBaseline, now.Name)
 		} else if n.result.cluster == name {
 			c.NoBaseline = append(c.NoBaseline, n.id.ID.String())
 		}
 	}
 	return c
-}
-
-// isHidden reports whether the nearest of some owners that still exists could not be followed in full.
-func isHidden(chain []*node, today *tree) bool {
-	for _, n := range chain {
-		if now := today.byID[n.id]; now != nil {
-			return now.result.isIncomplete()
-		}
-	}
-	return false
-}
-
-func idsOf(u *load.Unit) map[manifest.ID]bool {
-	ids := map[manifest.ID]bool{}
-	if u != nil {
-		objects, _ := u.Content.Objects() // the walk has decoded them
-		for _, object := range objects {
-			ids[object.ID] = true
-		}
-	}
-	return ids
 }

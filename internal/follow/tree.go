@@ -3,6 +3,7 @@ package follow
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,7 +26,8 @@ type tree struct {
 type unit struct {
 	load.Unit
 	cluster string
-	owner   *node // nil for a root that nothing in sight deploys
+	owner   *node   // nil for a root that nothing in sight deploys
+	held    []*node // the owners among its objects
 	// unsettled holds the indexes of the objects in which a variable is left.
 	unsettled map[int]bool
 }
@@ -97,6 +99,7 @@ func grow(w world, results map[onCluster]*result) (*tree, error) {
 				continue
 			}
 			n.result, t.byID[n.id], t.owners = results[n.id], n, append(t.owners, n)
+			holder.held = append(holder.held, n)
 			switch r := n.result; {
 			case r == nil || r.content == nil:
 			case r.root != "" && adopters[rootID(r.cluster, r.root)] == n.id:
@@ -145,6 +148,16 @@ func (u *unit) take(r *result) {
 	u.SetBy, u.unsettled = r.plan.SetBy, map[int]bool{}
 	for _, obstacle := range r.inObjects {
 		u.unsettled[obstacle.Index] = true
+	}
+	u.ChartName, u.ChartParts = "", nil
+	for _, built := range r.content.Builds {
+		// What an overlay's helmCharts make is written, like the rest of it.
+		if made := built.Chart; len(made.Parts) > 0 && (u.Followed || built.Recipe.Chart != nil) {
+			if u.ChartName = made.Name; u.ChartParts == nil {
+				u.ChartParts = map[manifest.ID]manifest.ChartPart{}
+			}
+			maps.Copy(u.ChartParts, made.Parts)
+		}
 	}
 }
 

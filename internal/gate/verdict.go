@@ -101,9 +101,9 @@ func (c checker) key(cluster load.Cluster) cache.Key {
 }
 
 func describeDeployment(d inventory.Deployment) string {
-	text := fmt.Append(nil, d.Dirs, d.Followed, d.Chart, d.Uncertain)
+	text := fmt.Append(nil, d.Dirs, d.Followed, d.Chart, d.Uncertain, d.ChartName, d.ChartParts, d.Seen)
 	for _, owner := range d.Owners {
-		text = fmt.Appendf(text, " %q %q %q %s %s", owner.Cluster, owner.LandsIn, owner.Unit, owner.Object.JSON, owner.After.JSON)
+		text = fmt.Appendf(text, " %q %q %q %s %s %t %t", owner.Cluster, owner.LandsIn, owner.Unit, owner.Object.JSON, owner.After.JSON, owner.Moved, owner.Retargeted)
 	}
 	return string(text)
 }

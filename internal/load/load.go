@@ -29,11 +29,13 @@ type Unit struct {
 	Output    *project.Build   // what is written to Folder, if the run is about it
 
 	inventory.Deployment
-	Holder     *Unit // with OwnerIndex, where today's owner is
-	OwnerIndex int
-	Beside     []*Unit // today's units on its owner's cluster
+	Beside []*Unit // today's units on its owner's cluster
 	// SetBy is that of its owner's plan.
 	SetBy func(built manifest.Object, field manifest.Path) *recipe.Place
+	// Holder and OwnerIndex say where today's owner is. For a deployed unit it is the nearest that still exists.
+	Holder      *Unit
+	OwnerIndex  int
+	DroppedFrom string // of a deployed unit with an owner: the directory whose edit removes its objects
 }
 
 // A Cluster is a chosen cluster with its objects.

@@ -15,6 +15,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/secret"
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 	"github.com/ensemblectl/ensemblectl/pkg/trace"
@@ -47,7 +48,10 @@ func Find(ctx context.Context, p *project.Project, queries []Query) (Places, err
 		case q.Known.File != "":
 			places.Locations[i] = q.Known
 		case q.Removed:
-			places.Locations[i] = placeOfRemoval(p.Today.Files, q)
+			if places.Locations[i] = placeOfRemoval(p.Today.Files, q); places.Locations[i].File == "" {
+				stays := q.Unit.Owners[slices.IndexFunc(q.Unit.Owners, func(o inventory.Owner) bool { return o.After.JSON != nil })]
+				open = append(open, question{answer: i, unit: q.Unit.Holder, object: stays.After.ID, index: q.Unit.OwnerIndex, inOwner: true})
+			}
 		default:
 			open = append(open, question{answer: i, unit: q.Unit, object: q.Object, index: q.Index, path: q.Path, owners: len(q.Unit.Owners)})
 		}

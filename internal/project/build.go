@@ -29,6 +29,7 @@ type Traits struct {
 	Notes   []string
 	Hosts   hosts.Summary
 	Targets []render.Target
+	Chart   render.Chart
 
 	Copied      []manifest.Copy // values that were copied out of Secrets
 	HoldsSecret bool            // it has a Secret, or such a copy
@@ -51,7 +52,7 @@ func newBuild(how recipe.Recipe, result *worker.Built) (*Build, error) {
 	}
 	b.Traits = Traits{
 		Notes: result.Notes, Hosts: hosts.Summarize(result.Objects),
-		Targets: result.Targets, Copied: result.Copied, Volatile: result.Volatile,
+		Targets: result.Targets, Chart: result.Chart, Copied: result.Copied, Volatile: result.Volatile,
 		HoldsSecret: len(result.Copied) > 0 || slices.ContainsFunc(result.Objects, secret.In),
 	}
 	b.Content.Builds = []*Build{b}

@@ -50,3 +50,19 @@ func (all *Inventory) Added() (changes []Change) {
 	}
 	return changes
 }
+
+// HasChanges reports whether anything that is deployed differs now. An owner
+// counts, since it may be on another cluster, and so does the name of a chart.
+func (all *Inventory) HasChanges() bool {
+	if len(all.Changes) > 0 {
+		return true
+	}
+	charts := map[string]string{}
+	for _, unit := range all.Input.Units {
+		charts[unit.Name] = unit.ChartName
+	}
+	left := func(owner Owner) bool { return owner.After.JSON == nil || owner.Moved }
+	return slices.ContainsFunc(all.Input.Previous, func(unit Unit) bool {
+		return slices.ContainsFunc(unit.Owners, left) || unit.ChartName != charts[unit.Name]
+	})
+}

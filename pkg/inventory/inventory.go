@@ -52,10 +52,16 @@ type Entry struct {
 	*manifest.Object
 	Origin    Origin
 	Unit      string
-	Index     int    // in its unit's Objects
-	LandsIn   string // its namespace: empty if it is cluster-scoped, "?" and the unit's name if unknown
-	Key       string // group/Kind/namespace/name
-	Unchanged *Entry // of a deployed object: the same one, in the same unit today
+	Index     int                // in its unit's Objects
+	LandsIn   string             // its namespace: empty if it is cluster-scoped, "?" and the unit's name if unknown
+	Key       string             // group/Kind/namespace/name
+	Chart     manifest.ChartPart // empty unless a chart makes it and nothing writes it
+	Unchanged *Entry             // of a deployed object: the same one, in the same unit today
+}
+
+// Key identifies an object on its cluster.
+func Key(id manifest.ID, landsIn string) string {
+	return id.Group + "/" + id.Kind + "/" + landsIn + "/" + id.Name
 }
 
 // An Inventory is a cluster's objects in their places. Each list is sorted, so
@@ -107,8 +113,7 @@ func place(units []Unit, origin Origin, scopes scopes) []*Entry {
 			if !scopes.isClusterScoped(object.ID) {
 				namespace = cmp.Or(object.Namespace, fallback)
 			}
-			key := object.Group + "/" + object.Kind + "/" + namespace + "/" + object.Name
-			block[i] = Entry{Object: object, Origin: origin, Unit: unit.Name, Index: i, LandsIn: namespace, Key: key}
+			block[i] = Entry{Object: object, Origin: origin, Unit: unit.Name, Index: i, LandsIn: namespace, Key: Key(object.ID, namespace), Chart: unit.ChartParts[object.ID]}
 			all = append(all, &block[i])
 		}
 	}

@@ -11,6 +11,12 @@ type Deployment struct {
 	Followed  bool // it is known only through its owner, and never written
 	Chart     bool // a chart makes some of its objects
 	Uncertain bool // some of its inputs are encrypted or out of sight, so its errors are warnings
+
+	ChartName string // as its Chart.yaml has it
+	// ChartParts holds the objects that a chart makes and nothing writes.
+	ChartParts map[manifest.ID]manifest.ChartPart
+	// Seen holds the keys of the owners among a deployed unit's objects that were followed in full.
+	Seen []string
 }
 
 // An Owner is a Flux Kustomization, a HelmRelease, an Application or an ApplicationSet.
@@ -20,7 +26,9 @@ type Owner struct {
 	LandsIn string // its namespace
 	Unit    string // that holds it
 	// After is what today has in the place of a baseline's owner; zero if it is gone.
-	After manifest.Object
+	After      manifest.Object
+	Moved      bool // After is in another unit, so the old one may prune it
+	Retargeted bool // After deploys to another cluster
 }
 
 // An Obstacle is something that following an owner met.

@@ -21,7 +21,7 @@ func (all *subjects) document() (*ast.Term, error) {
 		return nil, err
 	}
 	var baseline, baselineContext []*inventory.Entry
-	if len(all.Changes) > 0 {
+	if all.HasChanges() {
 		baseline, baselineContext = all.Previous, all.Context
 	}
 	previous, err := all.list(baseline)

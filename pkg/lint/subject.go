@@ -50,6 +50,9 @@ func (all *subjects) list(group []*inventory.Entry) (*ast.Term, error) {
 		if values := all.secretValues[cmp.Or(s.Unchanged, s)]; values != nil {
 			terms[i] = with(body, "ensemble", with(field(terms[i], "ensemble"), "secretValues", values))
 		}
+		if s.Chart != "" {
+			terms[i] = with(body, "ensemble", with(field(terms[i], "ensemble"), "chart", intern(string(s.Chart))))
+		}
 		all.byRef = append(all.byRef, s)
 		all.bodies[s], all.terms[s] = body, terms[i]
 	}

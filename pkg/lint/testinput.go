@@ -42,6 +42,8 @@ type given struct {
 	Objects, Context, Previous []map[string]json.RawMessage
 	Printing                   bool
 	Snapshot                   *struct{ APIs, Listed, Names []string }
+	Units, PreviousUnits       map[string]givenUnit
+	Obstacles                  []givenObstacle
 }
 
 // testInput makes a real input of plain objects.
@@ -75,6 +77,12 @@ func testInput(argument *ast.Term, editContext func([]manifest.Object) []manifes
 	if err := errors.Join(overlaysOf(arg.Objects, &in.Units), overlaysOf(arg.Previous, &in.Previous), overlaysOf(arg.Context, &context)); err != nil {
 		return nil, err
 	}
+	if err := errors.Join(describeUnits(arg.Units, &in.Units, in.Cluster.Name), describeUnits(arg.PreviousUnits, &in.Previous, in.Cluster.Name)); err != nil {
+		return nil, err
+	}
+	if err := addObstacles(arg.Obstacles, &in); err != nil {
+		return nil, err
+	}
 	for _, overlay := range context {
 		in.Context = append(in.Context, overlay.Objects...)
 	}
@@ -87,7 +95,10 @@ func testInput(argument *ast.Term, editContext func([]manifest.Object) []manifes
 // overlaysOf puts each object in the overlay that its "ensemble" key names, or in "app".
 func overlaysOf(objects []map[string]json.RawMessage, overlays *[]inventory.Unit) error {
 	for _, fields := range objects {
-		place := struct{ Overlay, Namespace string }{Overlay: "app"}
+		place := struct {
+			Overlay, Namespace string
+			Chart              manifest.ChartPart
+		}{Overlay: "app"}
 		if declared, ok := fields["ensemble"]; ok {
 			if err := json.Unmarshal(declared, &place); err != nil {
 				return err
@@ -102,13 +113,22 @@ func overlaysOf(objects []map[string]json.RawMessage, overlays *[]inventory.Unit
 		if err != nil {
 			return err
 		}
-		i := slices.IndexFunc(*overlays, func(overlay inventory.Unit) bool { return overlay.Name == place.Overlay })
-		if i < 0 {
-			i, *overlays = len(*overlays), append(*overlays, inventory.Unit{Name: place.Overlay})
+		overlay := unitNamed(place.Overlay, overlays)
+		for _, object := range read {
+			overlay.ChartParts[object.ID], overlay.Chart = place.Chart, overlay.Chart || place.Chart != ""
 		}
-		overlay := &(*overlays)[i]
 		overlay.Namespace = cmp.Or(overlay.Namespace, place.Namespace)
 		overlay.Objects = append(overlay.Objects, read...)
 	}
 	return nil
+}
+
+// unitNamed adds the unit if there is none.
+func unitNamed(name string, units *[]inventory.Unit) *inventory.Unit {
+	i := slices.IndexFunc(*units, func(unit inventory.Unit) bool { return unit.Name == name })
+	if i < 0 {
+		empty := inventory.Deployment{Dirs: []string{name}, ChartParts: map[manifest.ID]manifest.ChartPart{}}
+		i, *units = len(*units), append(*units, inventory.Unit{Name: name, Deployment: empty})
+	}
+	return &(*units)[i]
 }

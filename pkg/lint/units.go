@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -16,8 +17,8 @@ func (all *subjects) unitTable(units []inventory.Unit) (*ast.Term, error) {
 		if term := decoded[&object.JSON[0]]; term != nil {
 			return term, nil
 		}
-		key := object.Group + "/" + object.Kind + "/" + of.LandsIn + "/" + object.Name
-		placed := &inventory.Entry{Object: &object, Origin: inventory.FromContext, Unit: of.Unit, LandsIn: of.LandsIn, Key: key}
+		landsIn := cmp.Or(of.LandsIn, "?"+of.Unit)
+		placed := &inventory.Entry{Object: &object, Origin: inventory.FromContext, Unit: of.Unit, LandsIn: landsIn, Key: inventory.Key(object.ID, landsIn)}
 		_, err := all.list([]*inventory.Entry{placed})
 		decoded[&object.JSON[0]] = all.terms[placed]
 		return all.terms[placed], err
@@ -37,12 +38,21 @@ func (all *subjects) unitTable(units []inventory.Unit) (*ast.Term, error) {
 				}
 				owners[j] = with(owners[j], "after", after)
 			}
+			for key, holds := range map[string]bool{"moved": owner.Moved, "retargeted": owner.Retargeted} {
+				if holds {
+					owners[j] = with(owners[j], key, ast.InternedTerm(true))
+				}
+			}
 		}
 		table[i] = item{ast.StringTerm(unit.Name), ast.ObjectTerm(
 			entry("dirs", stringList(unit.Dirs)), entry("owners", ast.ArrayTerm(owners...)),
 			entry("followed", ast.InternedTerm(unit.Followed)), entry("chart", ast.InternedTerm(unit.Chart)),
 			entry("uncertain", ast.InternedTerm(unit.Uncertain)),
+			entry("seen", stringList(unit.Seen)),
 		)}
+		if unit.ChartName != "" {
+			table[i][1] = with(table[i][1], "chartName", ast.StringTerm(unit.ChartName))
+		}
 	}
 	return ast.ObjectTerm(table...), nil
 }

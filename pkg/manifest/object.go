@@ -72,3 +72,12 @@ type Copy struct {
 	By    Location // the replacement or var that reads it
 	Value string   // as it is copied, which may be in base64
 }
+
+// A ChartPart is the part of a Helm chart that made an object, as the rules spell it.
+type ChartPart string
+
+// The parts of a chart.
+const (
+	Templates ChartPart = "templates"
+	CRDs      ChartPart = "crds"
+)

@@ -61,7 +61,7 @@ func (w *walker) addChart(l *layer, at site, chart kustomization.Chart) error {
 	} else if err != nil {
 		return err
 	}
-	text, _, err := w.inputs.addYAML(at, asResources, output)
+	text, documents, err := w.inputs.addYAML(at, asResources, output)
 	if fault, ok := errors.AsType[*manifest.Error](err); ok {
 		fault.Cause = strings.Replace(fault.Cause, "the inline YAML", "the output of chart "+chart.Name, 1)
 	}
@@ -69,7 +69,21 @@ func (w *walker) addChart(l *layer, at site, chart kustomization.Chart) error {
 		return err
 	}
 	l.inflated = append(l.inflated, w.files.mountChartOutput(l, text))
+	for _, object := range flatten(documents) {
+		w.charted[[2]string{manifest.ScalarAt(object, "kind"), manifest.ScalarAt(object, "metadata", "name")}] = true
+	}
 	return nil
+}
+
+// chartOf finds the objects that charts made, unless Kustomize has renamed them.
+func (p plan) chartOf(objects []manifest.Object) Chart {
+	parts := map[manifest.ID]manifest.ChartPart{}
+	for _, object := range objects {
+		if p.charted[[2]string{object.Kind, object.Name}] {
+			parts[object.ID] = manifest.Templates
+		}
+	}
+	return Chart{Parts: parts}
 }
 
 // inflate runs `helm template` on a copy of the chart.

@@ -16,6 +16,7 @@ type plan struct {
 
 	volatile bool // see [Result]
 	notes    notes
+	charted  map[[2]string]bool // the kind and name of each object in the output of a chart
 }
 
 // A step is one entry of a list in a kustomization, such as a resource or a patch.

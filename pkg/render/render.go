@@ -64,6 +64,13 @@ type Result struct {
 	Volatile bool              // holds the helm program's output, or what was fetched and may move, so it must not be cached
 	Copied   []manifest.Copy   // out of Secrets, which Objects may lack
 	Targets  []Target          // of the patches, images and replacements
+	Chart    Chart
+}
+
+// A Chart says which of a result's objects Helm made.
+type Chart struct {
+	Name  string // empty for helmCharts
+	Parts map[manifest.ID]manifest.ChartPart
 }
 
 // turn guards Kustomize's globals, and ours that mirror them.
@@ -98,7 +105,7 @@ func Build(ctx context.Context, fsys fs.FS, overlay string, opts Options) (*Resu
 	}
 	remarks := slices.Clone(p.notes)
 	noteUnusedVars(logged, p.overlay().site, &remarks)
-	return &Result{Objects: objects, Notes: remarks, Volatile: p.volatile, Copied: copiedSecrets(p.inputs.all), Targets: targetsOf(p, seen)}, nil
+	return &Result{Objects: objects, Notes: remarks, Volatile: p.volatile, Copied: copiedSecrets(p.inputs.all), Targets: targetsOf(p, seen), Chart: p.chartOf(objects)}, nil
 }
 
 // KustomizationIn returns the path of the kustomization file in dir, if any.

@@ -27,7 +27,7 @@ func makePlan(ctx context.Context, fsys fs.FS, overlay string, opts Options) (pl
 	w := walker{ctx: ctx, client: opts.NewClient(fsys), allowHelm: opts.Helm}
 	defer w.client.Close()
 	w.files = mountedFiles{content: map[string][]byte{}, dirs: map[string]string{}}
-	w.inputs.numbers = numbers{}
+	w.inputs.numbers, w.charted = numbers{}, map[[2]string]bool{}
 	err := w.addOverlay(newTree(fsys, rootMount, "", ""), overlay)
 	w.volatile = w.volatile || w.client.Moving()
 	return w.plan, err

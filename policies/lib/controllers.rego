@@ -1,48 +1,19 @@
 # METADATA
 # description: |
-#   What Argo CD and Flux do with an object, as its annotations and labels tell them.
-#   Unless the cluster names its controller, either one's switch counts.
+#   How Argo CD, Flux and Helm apply an object, as its own switches and its owner's tell them.
+#   Where neither an owner nor the cluster names the controller, both Argo CD's and Flux's switches count.
 package ensemble.lib.controllers
 
+import data.ensemble.lib.owners
+import data.ensemble.lib.pruning
+import data.ensemble.lib.releases
+import data.ensemble.lib.switches
+
 # METADATA
-# scope: document
-# description: Whether the controller leaves this object on the cluster once Git drops it.
+# description: Whether an object of the baseline stays on the cluster once Git drops it.
 protected(item) if {
-	_argo_protection(item)
-	hooks(item) != {"Skip"}
-}
-
-protected(item) if {
-	_flux_switch(item, "prune", {"disabled"})
-	_flux_mode(item) != "skip"
-}
-
-# Both read the live object. If Git's version is never sent, only a saved copy shows what that has.
-protected(item) if {
-	withheld(item)
-	item.ensemble.key in _protected_live
-}
-
-# Argo CD puts no tracking mark on a definition.
-protected(item) if {
-	input.cluster.controller == "argocd"
-	[item.ensemble.group, item.kind] == ["apiextensions.k8s.io", "CustomResourceDefinition"]
-}
-
-protected(item) if {
-	_is_hook(item)
-	for_argo(item)
-}
-
-_argo_protection(item) if _argo_options(item) & {"Prune=false", "Prune=confirm"} != set()
-
-_protected_live := {item.ensemble.key | some item in input.context; _live_protection(item)}
-
-_live_protection(item) if _argo_protection(item)
-
-_live_protection(item) if {
-	some name, value in {"prune": "disabled", "reconcile": "disabled", "ssa": "ignore"}
-	_flux_switch(item, name, {value})
+	not pruning.ending(item)
+	not pruning.prunable(item)
 }
 
 # METADATA
@@ -50,7 +21,10 @@ _live_protection(item) if {
 # description: Whether a switch keeps the controller from sending this object to one that exists.
 withheld(item) if hooks(item) == {"Skip"}
 
-withheld(item) if _flux_mode(item) == "skip"
+withheld(item) if {
+	switches.flux_skips(item)
+	owners.may_apply("flux", item)
+}
 
 # METADATA
 # description: Whether Argo CD leaves an object out of every sync, as a hook of no type that a sync runs.
@@ -62,37 +36,69 @@ ignored(item) if {
 # METADATA
 # scope: document
 # description: Whether Argo CD is known to be the controller, or the object addresses it. Helm's annotations do not.
-for_argo(_) if input.cluster.controller == "argocd"
+for_argo(item) if owners.controller(item) == "argocd"
 
 for_argo(item) if {
-	some key in ["argocd.argoproj.io/hook", "argocd.argoproj.io/sync-options"]
-	_argo_list(item, key) != set()
+	switches.addresses_argo(item)
+	not owners.controller(item)
+}
+
+# METADATA
+# description: The types of Argo CD hook that an object is, of those that a sync knows.
+hooks(item) := switches.argo_hooks(item) if {
+	owners.may_apply("argocd", item)
+} else := set()
+
+_is_hook(item) if {
+	switches.is_argo_hook(item)
+	owners.may_apply("argocd", item)
 }
 
 # METADATA
 # scope: document
 # description: Whether the object is not there between syncs, so that none keeps its data.
 transient(item) if {
-	for_argo(item)
 	ignored(item)
+	for_argo(item)
 }
 
 transient(item) if {
-	for_argo(item)
 	_is_hook(item)
-	"HookSucceeded" in _hook_deletions(item)
+	for_argo(item)
+	"HookSucceeded" in switches.argo_hook_deletions(item)
+}
+
+transient(item) if {
+	owners.controller(item) == "helm"
+	switches.helm_hooks(item) != set()
+	"hook-succeeded" in switches.helm_hook_deletions(item)
 }
 
 # METADATA
 # scope: document
 # description: Whether the object is known to be sent by server-side apply.
-server_side(_) if input.cluster.controller == "flux"
+server_side(item) if owners.controller(item) == "flux"
 
-server_side(item) if "ServerSideApply=true" in _argo_options(item)
+server_side(item) if {
+	"ServerSideApply=true" in _options(item)
+	not "ServerSideApply=false" in switches.argo_options(item)
+}
+
+# By default a release keeps the method of its first install, which Git does not show.
+server_side(item) if _helm_release(item).spec.upgrade.serverSideApply == "enabled"
 
 # METADATA
-# description: Whether Argo CD sends an edit as a whole object, in place of a patch.
+# scope: document
+# description: Whether an edit is sent as a whole object, in place of a patch. That is still an update.
 sent_whole(edit) if "Replace=true" in _edit_options(edit)
+
+sent_whole(edit) if {
+	upgrade := _helm_release(edit.after).spec.upgrade
+	upgrade.force == true
+	upgrade.serverSideApply == "disabled"
+}
+
+_helm_release(item) := owners.of(item) if owners.controller(item) == "helm"
 
 # METADATA
 # description: |
@@ -100,7 +106,11 @@ sent_whole(edit) if "Replace=true" in _edit_options(edit)
 #   "replace" (deleted and created) or "force" (the same, once the update is refused as invalid).
 edit_modes(edit) := {"create"} if {
 	transient(edit.before)
-} else := {_argo_mode(edit), _flux_edit_mode(edit)} - {"update"}
+} else := {"create"} if {
+	pruning.ending(edit.before).reinstall
+} else := {_helm_mode(edit.after)} - {"update"} if {
+	owners.controller(edit.after) == "helm"
+} else := {_argo_mode(edit), _flux_mode(edit)} - {"update"}
 
 # METADATA
 # description: The modes of any later edit that leaves the object's switches as they are.
@@ -116,71 +126,50 @@ _argo_mode(edit) := "skip" if {
 	ignored(edit.after)
 } else := "replace" if {
 	_is_hook(edit.after)
-	_hook_deletions(edit.after) != {"HookFailed"}
+	switches.argo_hook_deletions(edit.after) != {"HookFailed"}
 } else := "replace" if {
 	{"Force=true", "Replace=true"} - _edit_options(edit) == set()
 	not edit.after.kind in {"CustomResourceDefinition", "Namespace"}
 } else := "force" if {
 	# Only client-side apply falls back on deleting.
-	_edit_options(edit) & {"Force=true", "Replace=true", "ServerSideApply=true"} == {"Force=true"}
+	_edit_options(edit) & {"Force=true", "Replace=true"} == {"Force=true"}
+	not server_side(edit.after)
 } else := "update"
 
 # Since 3.3, Argo CD reads these two from the live object too, so they act in the sync that drops them.
-_edit_options(edit) := _argo_options(edit.after) | (_argo_options(edit.before) & {"Force=true", "Replace=true"})
-
-_is_hook(item) if {
-	hooks(item) != {"Skip"}
-	_argo_list(item, "argocd.argoproj.io/hook") | (_argo_list(item, "helm.sh/hook") - {"crd-install"}) != set()
+_edit_options(edit) := _options(edit.after) | {option |
+	some option in switches.argo_options(edit.before)
+	option in {"Force=true", "Replace=true"}
+	owners.may_apply("argocd", edit.after)
 }
 
-# METADATA
-# description: The types of hook that an object is, of those that a sync knows.
-hooks(item) := types if {
-	types := _argo_list(item, "argocd.argoproj.io/hook") & {"PreSync", "Sync", "PostSync", "SyncFail", "Skip"}
-	types != set()
-} else := _argo_list(item, "helm.sh/hook") & {"pre-install", "pre-upgrade", "post-install", "post-upgrade"}
-
-_hook_deletions(item) := {policy |
-	some key in ["argocd.argoproj.io/hook-delete-policy", "helm.sh/hook-delete-policy"]
-	some name in _argo_list(item, key)
-	policy := _deletion_policies[name]
-}
-
-_deletion_policies := {
-	"BeforeHookCreation": "BeforeHookCreation", "before-hook-creation": "BeforeHookCreation",
-	"HookSucceeded": "HookSucceeded", "hook-succeeded": "HookSucceeded",
-	"HookFailed": "HookFailed", "hook-failed": "HookFailed",
-}
-
-_argo_options(item) := _argo_list(item, "argocd.argoproj.io/sync-options")
-
-_argo_list(item, key) := {entry |
-	not input.cluster.controller == "flux"
-	text := item.metadata.annotations[key]
-	is_string(text)
-	some part in split(text, ",")
-	entry := trim_space(part)
-	entry != ""
+# Argo CD does not read Force from an Application: applyObject in gitops-engine's pkg/sync.
+_options(item) := own | inherited if {
+	own := {option | some option in switches.argo_options(item); owners.may_apply("argocd", item)}
+	inherited := {option | some option in switches.application_options(owners.of(item)); option != "Force=true"}
 }
 
 # Flux reads force from the live object too, so dropping it takes a change of its own.
-_flux_edit_mode(edit) := "force" if {
-	_flux_mode(edit.after) == "update"
-	_flux_switch(edit.before, "force", {"enabled"})
-} else := _flux_mode(edit.after)
-
-_flux_mode(item) := "skip" if {
-	_flux_switch(item, "ssa", {"ifnotpresent", "ignore"})
+_flux_mode(edit) := "update" if {
+	not owners.may_apply("flux", edit.after)
 } else := "skip" if {
-	_flux_switch(item, "reconcile", {"disabled"})
+	switches.flux_skips(edit.after)
 } else := "force" if {
-	_flux_switch(item, "force", {"enabled"})
+	some item in [edit.before, edit.after]
+	switches.flux(item, "force", "enabled")
+} else := "force" if {
+	owners.of(edit.after).spec.force == true
 } else := "update"
 
-_flux_switch(item, name, settings) if {
-	not input.cluster.controller == "argocd"
-	some place in ["annotations", "labels"]
-	text := item.metadata[place][concat("/", ["kustomize.toolkit.fluxcd.io", name])]
-	is_string(text)
-	lower(text) in settings
-}
+# upgrade.force is not here: it replaces an object by an update, and deletes nothing.
+_helm_mode(item) := "skip" if {
+	releases.in_crds(item)
+	not owners.of(item).spec.upgrade.crds == "CreateReplace"
+} else := "update" if {
+	switches.helm_hooks(item) == set()
+} else := "skip" if {
+	switches.helm_hooks(item) & {"pre-upgrade", "post-upgrade"} == set()
+} else := "replace" if {
+	"before-hook-creation" in switches.helm_hook_deletions(item)
+	item.kind != "CustomResourceDefinition"
+} else := "update"

@@ -2,6 +2,7 @@
 # description: The SCCs that a pod could get through whoever creates it, beyond those of the account that it names.
 package ensemble.lib.scc_creators
 
+import data.ensemble.lib.owners
 import data.ensemble.lib.rbac
 import data.ensemble.lib.scc_grants
 
@@ -18,7 +19,7 @@ doubts(pod) := {[name, fact] | fact := _any_scc(pod); some name, _ in scc_grants
 # Admission adds the creator's grants, and both controllers are cluster administrators in their stock install.
 _any_scc(pod) := "the SCCs of the controller that creates this bare Pod" if {
 	pod.object.kind == "Pod"
-	input.cluster.controller
+	owners.controller(pod.object)
 } else := "the namespace in which the operator runs these pods" if {
 	pod.embedded
 	_cluster_scoped(pod.object)

@@ -7,6 +7,7 @@ package ensemble.lib.updates
 import data.ensemble.lib.claims
 import data.ensemble.lib.classes
 import data.ensemble.lib.controllers
+import data.ensemble.lib.owners
 import data.ensemble.lib.values
 
 # METADATA
@@ -71,8 +72,10 @@ _by_apply(item, refusal) := refusal if {
 	controllers.server_side(item)
 } else := object.union(refusal, {"condition": "unless client-side apply sends rollingUpdate: null"}) if {
 	item.kind == "StatefulSet"
+} else := {} if {
+	owners.of(item).kind == "Application"
 } else := {"fact": "its Application's sync options"} if {
-	input.cluster.controller == "argocd"
+	owners.applies("argocd", item)
 } else := object.union(refusal, {"condition": "under server-side apply"})
 
 _unless_variable(item, texts, verdicts) := facts if {

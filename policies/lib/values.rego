@@ -2,6 +2,8 @@
 # description: Values as manifests hold them. One with a Flux ${VAR} is unknown until it is applied.
 package ensemble.lib.values
 
+import data.ensemble.lib.owners
+
 # METADATA
 # description: The Flux variables in a value, in order, each as ${NAME}. Flux reads $${NAME} as text.
 variables(value) := [sprintf("${%s}", [match[1]]) |
@@ -40,7 +42,7 @@ hides(item, value) if {
 # METADATA
 # description: Whether an object opts out of Flux's substitution. Under Argo CD, a plugin may substitute regardless.
 literal(item) if {
-	not input.cluster.controller == "argocd"
+	not owners.applies("argocd", item)
 	some place in ["annotations", "labels"]
 	item.metadata[place]["kustomize.toolkit.fluxcd.io/substitute"] == "disabled"
 }

@@ -37,15 +37,13 @@ func Build(ctx context.Context, root fs.FS, r release.Release, opts render.Optio
 		return nil, placed(r, j.explain(err))
 	}
 	result := &render.Result{Notes: out.notes, Volatile: client.Moving(), Copied: secretsIn(j.layers)}
+	result.Chart = render.Chart{Name: out.chart, Parts: map[manifest.ID]manifest.ChartPart{}}
 	for _, made := range nameByContent(ctx, j, out) {
-		// Helm never deletes what is in crds/, which is what this annotation means to the rules.
-		if made.inCRDs && r.Installer == release.Flux {
-			made.Object = editMetadata(made.Object, func(metadata map[string]any) {
-				addTo(metadata, "annotations", map[string]string{"helm.sh/resource-policy": "keep"})
-			})
-		}
 		made.YAML = append(slices.Clip(made.JSON), '\n') // it names the content, and is never printed
 		result.Objects = append(result.Objects, made.Object)
+		if result.Chart.Parts[made.ID] = manifest.Templates; made.inCRDs {
+			result.Chart.Parts[made.ID] = manifest.CRDs
+		}
 	}
 	return result, nil
 }

@@ -20,6 +20,7 @@ import (
 
 // An output is what one rendering gave.
 type output struct {
+	chart   string // its name
 	objects []made
 	values  map[string]any // with the chart's defaults
 	notes   []string
@@ -53,6 +54,7 @@ func (j job) render(ctx context.Context) (out output, err error) {
 	if err != nil {
 		return out, err
 	}
+	out.chart = c.Name()
 	options := common.ReleaseOptions{Name: j.Name, Namespace: j.Namespace, Revision: 1, IsInstall: true}
 	if j.Installer == release.Flux {
 		options.Revision = j.revision

@@ -13,6 +13,7 @@ package ensemble.rules["immutable-field"]
 import data.ensemble.lib.changes
 import data.ensemble.lib.controllers
 import data.ensemble.lib.deletion
+import data.ensemble.lib.owners
 import data.ensemble.lib.updates
 import data.ensemble.lib.values
 
@@ -41,10 +42,16 @@ _avoided(edit, refusal) if {
 	not refusal.admission
 }
 
+# Argo CD runs kubectl auth reconcile, which recreates a binding for another role.
+_avoided(edit, refusal) if {
+	[edit.after.ensemble.group, refusal.path[0]] == ["rbac.authorization.k8s.io", "roleRef"]
+	owners.of(edit.after).kind == "Application"
+}
+
 _outcome(edit, refusal) := ["warning", "Argo CD recreates this binding, but Flux and kubectl apply will fail"] if {
 	refusal.path[0] == "roleRef"
 	edit.after.ensemble.group == "rbac.authorization.k8s.io"
-	not input.cluster.controller == "flux"
+	owners.may_apply("argocd", edit.after)
 } else := ["warning", sprintf("%s, the API server will refuse this update", [refusal.condition])] if {
 	refusal.condition
 } else := ["warning", "the API server will refuse this update until the finished Job has deleted itself"] if {
@@ -60,9 +67,14 @@ _help(edit, refusal) := "revert the size, or set allowVolumeExpansion: true on i
 	help := _never_recreate[values.kind(edit.after)]
 } else := "revert the field; to recreate or rename this object would delete its data" if {
 	deletion.loss("before", edit.before)
-} else := sprintf("revert the field, or have it recreated over its claims with the annotation %s", [_switch]) if {
+} else := "revert the field, or rename the object; Helm recreates nothing, even with upgrade.force" if {
+	owners.controller(edit.after) == "helm"
+} else := sprintf("revert the field, or have it recreated over its claims with the annotation %s", [switch]) if {
 	edit.before.spec.volumeClaimTemplates[0]
-} else := sprintf("revert the field, rename the object, or have it recreated with the annotation %s", [_switch])
+	switch := _switch(edit.after)
+} else := sprintf("revert the field, rename the object, or have it recreated with the annotation %s", [switch]) if {
+	switch := _switch(edit.after)
+}
 
 _never_recreate := {
 	"/PersistentVolume": "revert the field, or add a volume under a new name",
@@ -73,9 +85,7 @@ _never_recreate := {
 	]),
 }
 
-_switch := _switches[input.cluster.controller] if {
-	input.cluster.controller
-} else := sprintf("%s or %s", [_switches.argocd, _switches.flux])
+_switch(item) := concat(" or ", [switch | some name, switch in _switches; owners.may_apply(name, item)])
 
 _switches := {
 	"argocd": "argocd.argoproj.io/sync-options: Force=true,Replace=true",

@@ -8,6 +8,7 @@
 #   help: encrypt the Secret with SOPS, or replace it with a SealedSecret, an ExternalSecret or a placeholder
 package ensemble.rules["plaintext-secret"]
 
+import data.ensemble.lib.owners
 import data.ensemble.lib.sealed
 import data.ensemble.lib.sops
 import data.ensemble.lib.values
@@ -15,6 +16,7 @@ import data.ensemble.lib.values
 findings contains object.union(wording, {"object": item, "path": min(paths), "message": message}) if {
 	some item in input.objects
 	_concerned(item)
+	not item.ensemble.chart
 	[fault, paths] := _fault(item)
 	wording := object.union(_faults[fault], _remedy(fault, item))
 	message := sprintf(wording.message, [values.listed({values.dotted(path) | some path in paths})])
@@ -53,6 +55,19 @@ _faults := {
 		"level": "warning",
 		"help": "replace it with a SealedSecret or an ExternalSecret; if the Application's plugin decrypts it, waive this",
 	},
+	"no plugin": {
+		"message": "%s will reach the cluster still encrypted: Argo CD does not read SOPS, and no plugin is named",
+		"help": "replace it with a SealedSecret or an ExternalSecret, or name the plugin that decrypts it in the Application",
+	},
+	"no decryption": {
+		"message": "Flux will not decrypt %s: the Kustomization that deploys it has no decryption",
+		"help": "set spec.decryption.provider to sops on that Kustomization, with the Secret that holds its key",
+	},
+	"patched": {
+		"message": "decryption will fail unless the sops block comes from a patch: SOPS expects ciphertext in %s",
+		"level": "warning",
+		"help": "encrypt the whole object in one unpatched file, or move the secret values to a Secret of their own",
+	},
 	"template": {
 		"message": "anyone who can read the repository could read the text around the expressions in %s",
 		"level": "warning",
@@ -72,7 +87,7 @@ _remedy(fault, item) := {"help": _remedies[min(places)]} if {
 	places != set()
 } else := {"help": "replace the Secret with a SealedSecret, an ExternalSecret or a placeholder"} if {
 	fault in {"committed", "printed", "loose"}
-	input.cluster.controller == "argocd"
+	owners.controller(item) == "argocd"
 } else := {}
 
 _remedies := {
@@ -84,26 +99,24 @@ _remedies := {
 # One finding for an object: the first of these that holds. Loose ciphertext
 # comes first, as the sops_* keys beside it are readable but not the fault.
 _fault(item) := ["loose", paths] if {
-	not item.sops.mac
-	paths := _paths(item, {"ciphertext"}) | _config_map_ciphertext(item)
+	paths := _loose(item)
 	paths != set()
 } else := ["committed", paths] if {
 	not input.run.printing
 	paths := _paths(item, {"readable"})
 	paths != set()
 } else := ["misplaced", paths] if {
-	not input.cluster.controller == "argocd"
+	not owners.applies("argocd", item)
 	paths := {path | some path in _paths(item, {"sops-file"}); path[0] == "stringData"}
 	paths != set()
-} else := ["mixed", paths] if {
+} else := [_mixed(item), paths] if {
 	item.sops.mac
 	paths := sops.unencrypted(item)
 	paths != set()
 } else := ["printed", paths] if {
 	paths := _paths(item, {"readable"})
 	paths != set()
-} else := ["argocd", paths] if {
-	input.cluster.controller == "argocd"
+} else := [_undecrypted(item), paths] if {
 	paths := _paths(item, {"ciphertext", "sops-file"}) | sops.encrypted(item)
 	paths != set()
 } else := ["template", paths] if {
@@ -114,10 +127,59 @@ _fault(item) := ["loose", paths] if {
 	paths != set()
 }
 
+_loose(item) := _paths(item, {"ciphertext"}) | _config_map_ciphertext(item) if {
+	not item.sops.mac
+	not _decrypted_env(item)
+	not _through_plugin(item)
+}
+
+_undecrypted(item) := "no plugin" if {
+	owners.of(item).kind == "Application"
+	not _through_plugin(item)
+} else := "argocd" if {
+	owners.controller(item) == "argocd"
+	not owners.of(item)
+} else := "no decryption" if {
+	owners.of(item).kind == "Kustomization"
+	not _decrypts(owners.of(item))
+}
+
+_through_plugin(item) if owners.of(item).spec.source.plugin
+
+_through_plugin(item) if {
+	some source in owners.of(item).spec.sources
+	source.plugin
+}
+
+_decrypts(kustomization) if kustomization.spec.decryption.provider == "sops"
+
+# Flux decrypts a secretGenerator's files and the patches before it builds, which a rendered folder is too late for.
+_decrypted_before_build(item) if {
+	_decrypts(owners.of(item))
+	owners.names_source(item)
+}
+
+_decrypted_env(item) if {
+	item.data.sops_mac
+	item.kind == "Secret"
+	_decrypted_before_build(item)
+}
+
+_mixed(item) := "patched" if {
+	_decrypted_before_build(item)
+} else := "mixed"
+
 _paths(item, states) := {value.path |
 	not _foreign(item)
 	some value in item.ensemble.secretValues
 	value.state in states
+	not _sops_setting(item, value.path)
+}
+
+_sops_setting(item, path) if {
+	is_string(path[1])
+	startswith(path[1], "sops_")
+	_decrypted_env(item)
 }
 
 # Another API's kind of that name, whose fields may mean anything.

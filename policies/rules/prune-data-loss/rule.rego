@@ -14,14 +14,24 @@ import data.ensemble.lib.claims
 import data.ensemble.lib.contents
 import data.ensemble.lib.controllers
 import data.ensemble.lib.deletion
+import data.ensemble.lib.owners
 import data.ensemble.lib.pod_shapes
+import data.ensemble.lib.pruning
+import data.ensemble.lib.pruning_advice
 import data.ensemble.lib.scaling
 import data.ensemble.lib.successors
+import data.ensemble.lib.unbuilt
 import data.ensemble.lib.updates
 import data.ensemble.lib.values
 
-findings contains object.union_n([{"object": item, "change": true}, _advice(item), _removal(item)]) if {
-	some item in _pruned
+findings contains object.union_n([{"object": item, "change": true}, removal, pruning_advice.advice(item)]) if {
+	some item in pruning.deleted
+	removal := _removal(item)
+}
+
+findings contains object.union(finding, _unbuilt_loss(ending)) if {
+	some ending in unbuilt.endings
+	finding := {"object": ending.object, "path": ending.path, "change": true, "help": _ending_help(ending)}
 }
 
 findings contains {"object": edit.after, "path": fault.path, "change": true, "message": message, "help": help} if {
@@ -37,15 +47,8 @@ findings contains {"object": item, "path": _switches, "level": level, "message":
 	item.ensemble.origin == "overlay"
 	_always_replaced(item)
 	not item.ensemble.ref in _recreated
-	message := sprintf(
-		"Argo CD deletes and recreates this object at every sync, which deletes %s",
-		[contents.loss("now", item)],
-	)
-	level := _certainty(item)
-	help := sprintf(
-		"remove its hook annotation, or Force=true,Replace=true; if it is deployed with those two, %s",
-		[_by_hand],
-	)
+	[event, level, help] := _standing(item)
+	message := sprintf("%s, which deletes %s", [event, contents.loss("now", item)])
 }
 
 findings contains object.union(finding, _scaled(edit)) if {
@@ -79,12 +82,12 @@ undecided contains {"object": edit.after, "fact": fact} if {
 }
 
 undecided contains {"object": item, "fact": fact} if {
-	some item in _pruned
+	some item in pruning.deleted
 	some fact in deletion.variables(item)
 }
 
 undecided contains {"object": item, "fact": "namespace"} if {
-	some item in _pruned
+	some item in pruning.deleted
 	values.kind(item) == "/Namespace"
 	not _removal(item)
 	_may_be_inside(sprintf("?%s", [item.ensemble.overlay]))
@@ -92,7 +95,7 @@ undecided contains {"object": item, "fact": "namespace"} if {
 
 # What was made outside Git goes too.
 undecided contains {"object": item, "fact": "context"} if {
-	some item in _pruned
+	some item in pruning.deleted
 	values.kind(item) in {"/Namespace", "apiextensions.k8s.io/CustomResourceDefinition"}
 	not _removal(item)
 	not item.metadata.name in _listed_namespaces
@@ -100,10 +103,17 @@ undecided contains {"object": item, "fact": "context"} if {
 
 # An operator that runs pods may make claims that its resource does not show.
 undecided contains {"object": item, "fact": "holdsData"} if {
-	some item in _pruned
+	some item in pruning.deleted
 	not values.kind(item) in deletion.kinds
+	not owners.is_owner(item)
 	pod_shapes.paths(item) != []
 	claims.embedded(item) == []
+}
+
+undecided contains {"object": ending.object, "fact": "the manifests that it deploys"} if {
+	some ending in unbuilt.endings
+	unbuilt.is_unseen(ending.deployed)
+	not _unbuilt_loss(ending)
 }
 
 _listed_namespaces := {item.ensemble.namespace | some item in input.context; item.kind == "PersistentVolumeClaim"}
@@ -112,24 +122,23 @@ _may_be_inside(namespace) if contents.holders("before", namespace) != set()
 
 _may_be_inside(namespace) if contents.residents[namespace]
 
-_pruned := [item | some item in changes.removals; not controllers.protected(item)]
-
 # The message and level for an object that is pruned. Undefined if that does no harm.
 _removal(item) := {"message": message} if {
 	loss := contents.loss("before", item)
-	message := sprintf("%s deletes %s", [_cause(item), loss])
+	message := sprintf("%s deletes %s", [pruning_advice.cause(item), loss])
 } else := {"message": message, "level": level} if {
 	values.kind(item) == "/Namespace"
 	message := sprintf("%s deletes what the overlays still put in it: %s", [
-		_cause(item),
+		pruning_advice.cause(item),
 		contents.sample(contents.residents[item.metadata.name]),
 	])
 	level := {true: "warning", false: "error"}[item.ensemble.key in _adopted]
 } else := {"message": message, "level": "warning"} if {
 	not values.kind(item) in deletion.kinds
+	not owners.is_owner(item)
 	lasting := [claim | some claim in claims.embedded(item); not "ephemeral" in claim.path]
 	message := sprintf("%s deletes its data if its operator deletes the claims that it asks for: %s", [
-		_cause(item),
+		pruning_advice.cause(item),
 		min(deletion.reasons("before", lasting)),
 	])
 } else := {"message": message, "level": "warning", "help": help} if {
@@ -141,39 +150,40 @@ _removal(item) := {"message": message} if {
 	help := "keep the old name and namespace, or first add the new object's claims, bound to the old volumes by volumeName"
 }
 
-_adopted := {item.ensemble.key | some item in _pruned; _adopter(item)}
+_adopted := {item.ensemble.key | some item in pruning.deleted; pruning_advice.adopter(item)}
 
-_adopter(item) := other.ensemble.overlay if {
-	other := input.index[item.ensemble.key]
-	other.ensemble.origin == "overlay"
+# The message and level for an owner that deletes objects which no build shows.
+_unbuilt_loss(ending) := {"message": message} if {
+	[name, loss] := min({[contents.label(item), contents.loss("before", item)] | some item in unbuilt.victims(ending)})
+	message := sprintf("%s deletes %s, and so %s", [_ending_cause(ending), name, loss])
+} else := {"message": message, "level": "warning"} if {
+	unbuilt.is_unseen(ending.deployed)
+	_may_lose_data(ending)
+	message := sprintf("%s deletes what it deploys, which is unseen, with the data of any claim in it", [_ending_cause(ending)])
 }
 
-_cause(item) := sprintf("its old overlay may prune this object before %s adopts it, which", [overlay]) if {
-	overlay := _adopter(item)
-} else := "this object left the output, and pruning it"
+_may_lose_data(ending) if ending.reinstall
 
-_advice(item) := {"help": help, "offerWaiver": false} if {
-	overlay := _adopter(item)
-	changes.renamed(item.ensemble.overlay, overlay)
-	help := sprintf(
-		"if this is a rename, give %s an output: in ensemble.yaml that keeps the old folder of %s; else %s",
-		[overlay, item.ensemble.overlay, _protect(item)],
-	)
-} else := {"help": _protect(item)}
+_may_lose_data(ending) if claims.embedded(ending.deployed) != []
 
-_protect(item) := sprintf("keep it for now and annotate it with %s%s; once that is synced, remove it", [
-	_protection,
-	concat("", [", in place of the switch that keeps it from being applied" | controllers.withheld(item)]),
-])
-
-_protection := _protections[input.cluster.controller] if {
-	input.cluster.controller
-} else := sprintf("%s or %s", [_protections.argocd, _protections.flux])
-
-_protections := {
-	"argocd": "argocd.argoproj.io/sync-options: Prune=false",
-	"flux": "kustomize.toolkit.fluxcd.io/prune: disabled",
+_may_lose_data(ending) if {
+	walk(ending.deployed.spec, [path, value])
+	value.enabled == true
+	path[count(path) - 1] in {"persistence", "persistentVolume"}
+	object.get(value, "existingClaim", "") == ""
 }
+
+_ending_cause(ending) := sprintf("%s, so Flux uninstalls the release first, which", [change]) if {
+	change := pruning_advice.reinstall(ending.reinstall)
+} else := sprintf("leaving the namespace %v prunes what is there, which", [ending.namespace]) if {
+	ending.namespace
+} else := sprintf("deleting this %s", [ending.object.kind])
+
+_ending_help(ending) := pruning_advice.undo(ending.reinstall) if {
+	ending.reinstall
+} else := "keep the namespace, or set prune: false with it" if {
+	ending.namespace
+} else := sprintf("keep it for now and %s; once that is synced, remove it", [pruning_advice.disarm(ending.object)])
 
 _recreations := [[edit, _recreation(edit)] | some edit in changes.edits; values.kind(edit.after) in contents.kinds]
 
@@ -205,6 +215,16 @@ _switches := ["metadata", "annotations"]
 _by_hand := "pause syncing, take them off the live object with kubectl annotate, and waive the change that drops them"
 
 _always_replaced(item) if "replace" in controllers.modes(item)
+
+_standing(item) := ["Helm deletes and recreates this hook at every upgrade", "error", help] if {
+	owners.controller(item) == "helm"
+	help := "take the upgrade events out of its helm.sh/hook annotation"
+} else := ["Argo CD deletes and recreates this object at every sync", _certainty(item), help] if {
+	help := sprintf(
+		"remove its hook annotation, or Force=true,Replace=true; if it is deployed with those two, %s",
+		[_by_hand],
+	)
+}
 
 # Flux applies a Helm hook as it does any object.
 _certainty(item) := "error" if {

@@ -7,6 +7,7 @@
 #   help: make the definitions equal; to keep only one, first sync prune protection on both
 package ensemble.rules["shared-object"]
 
+import data.ensemble.lib.controllers
 import data.ensemble.lib.values
 
 findings contains {"object": item, "path": path, "message": message} if {
@@ -29,14 +30,18 @@ undecided contains {"object": item, "fact": fact} if {
 
 # Each definition, with the first overlay that disagrees and where.
 _conflicts := [[item, rival.overlay, _differences(own, rival, item.ensemble.key)] |
-	some group in input.shared
+	some defined in input.shared
+	count({_content(member) | some member in defined}) > 1
+	group := [member | some member in defined; not _yields(member)]
 	definitions := [{"overlay": member.ensemble.overlay, "content": _content(member)} | some member in group]
-	count({definition.content | some definition in definitions}) > 1
 	rivals := _rivals(definitions)
 	some i, item in group
 	own := definitions[i]
 	rival := definitions[min({j | some j in rivals; _disagree(own, definitions[j])})]
 ]
+
+# A definition that is not sent to an object that exists, or is gone after each sync, overwrites nothing.
+_yields(item) if controllers.modes(item) & {"skip", "create"} != set()
 
 _disagree(one, other) if {
 	one.overlay != other.overlay
