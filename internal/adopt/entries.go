@@ -39,7 +39,7 @@ func (s *survey) list(clusters []Cluster) {
 func (s *survey) renderable(deployed []string) []string {
 	dirs := slices.DeleteFunc(slices.Sorted(slices.Values(deployed)), func(dir string) bool {
 		_, failed := s.built.failed[dir]
-		return failed || !s.isKustomization(dir)
+		return failed || s.built.ok[dir].partial || !s.isKustomization(dir)
 	})
 	return slices.Compact(dirs)
 }

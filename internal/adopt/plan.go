@@ -108,8 +108,11 @@ func (r *Result) declare(s *survey, groups []*group, opts Options) error {
 			r.omitForDistro(g, groups)
 			continue
 		}
+		isPartial := func(dir string) bool { return s.built.ok[dir].partial }
+		whole := slices.DeleteFunc(slices.Clone(g.members), isPartial)
+		g.bootstrap = append(g.bootstrap, slices.DeleteFunc(slices.Clone(g.members), func(dir string) bool { return !isPartial(dir) })...)
 		slices.Sort(g.bootstrap)
-		cluster := Cluster{Members: g.members, Alone: g.alone, Renderable: s.globs(s.renderable(g.deployed))}
+		cluster := Cluster{Members: whole, Alone: g.alone, Renderable: s.globs(s.renderable(g.deployed))}
 		cluster.Name, cluster.Distro, cluster.Controller, cluster.Destinations = g.cluster, g.distro, g.controller, g.destinations
 		for _, name := range g.bootstrap {
 			cluster.Bootstrap = append(cluster.Bootstrap, config.Pattern{Path: name})

@@ -32,6 +32,7 @@ type builds struct {
 type build struct {
 	ids        []manifest.ID
 	controller string // that reads the owners among them
+	partial    bool   // a plugin was left out, so it can be checked but not rendered
 }
 
 func buildAll(ctx context.Context, p *project.Project, dirs []string) (builds, error) {
@@ -60,7 +61,7 @@ func buildAll(ctx context.Context, p *project.Project, dirs []string) (builds, e
 			continue
 		}
 		objects, decodeErr := results[i].Content.Objects()
-		b := build{controller: controllerOf(objects)}
+		b := build{controller: controllerOf(objects), partial: len(results[i].Generators) > 0}
 		for _, object := range objects {
 			b.ids = append(b.ids, object.ID)
 		}

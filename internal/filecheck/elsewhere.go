@@ -12,6 +12,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/baseline"
 	"github.com/ensemblectl/ensemblectl/internal/follow"
+	"github.com/ensemblectl/ensemblectl/internal/load"
 	"github.com/ensemblectl/ensemblectl/internal/parallel"
 	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/selection"
@@ -56,7 +57,9 @@ func missedEverywhere(ctx context.Context, in input, known evidence, misses []mi
 	if misses = slices.DeleteFunc(misses, known.clears); len(misses) == 0 {
 		return nil, nil, nil
 	}
-	if err := followOtherClusters(ctx, in); err != nil {
+	// An owner can add components, and so objects, to any kustomization.
+	mayHaveOwners := func(c selection.Cluster) bool { return len(c.Bootstrap) > 0 || c.Controller == "flux" }
+	if _, err := followOtherClusters(ctx, in, mayHaveOwners); err != nil {
 		return nil, []string{unusedPatch.ID + " was not judged, since another cluster may use the same patches and does not build; lint every cluster to see why"}, context.Cause(ctx)
 	}
 	known.add(in.project.Builds()...)
@@ -84,21 +87,18 @@ func missedEverywhere(ctx context.Context, in input, known evidence, misses []mi
 	return left, notes, context.Cause(ctx)
 }
 
-// followOtherClusters builds what Flux deploys on the clusters that the run does not lint.
-// An owner can add components, and so objects, to any kustomization.
-func followOtherClusters(ctx context.Context, in input) error {
+// followOtherClusters builds all that is deployed on some of the declared clusters that the run does not lint.
+func followOtherClusters(ctx context.Context, in input, wanted func(selection.Cluster) bool) ([]load.Cluster, error) {
 	others, found := in.compared.Selection, false
 	others.Clusters, others.Plain = slices.Clone(others.Clusters), nil
 	for i, c := range others.Clusters {
-		mayHaveOwners := c.Origin == selection.Declared && (len(c.Bootstrap) > 0 || c.Controller == "flux")
-		others.Clusters[i].Linted, others.Clusters[i].Previous = mayHaveOwners && !c.Linted, nil
+		others.Clusters[i].Linted, others.Clusters[i].Previous = c.Origin == selection.Declared && !c.Linted && wanted(c), nil
 		found = found || others.Clusters[i].Linted
 	}
 	if !found {
-		return nil
+		return nil, nil
 	}
-	_, err := follow.Clusters(ctx, in.project, baseline.Comparison{Selection: others}, nil)
-	return err
+	return follow.Clusters(ctx, in.project, baseline.Comparison{Selection: others}, nil)
 }
 
 // otherUsers lists, for each shared file of the misses, the directories that use it and that no build has

@@ -48,6 +48,12 @@ func (r *result) carryOut(ctx context.Context, w world) {
 	if len(parts) > 0 && r.err == nil {
 		r.content, r.err = project.Join(parts)
 	}
+	// Flux builds with plugins off (Build in fluxcd/pkg, kustomize/kustomize_generator.go).
+	if r.content != nil && r.owner.Kind == "Kustomization" && !isRendered(w.roots[r.cluster], r.plan.Recipes[0]) {
+		for _, left := range r.content.Generators() {
+			r.meet(&manifest.Error{File: left.At.File, Line: left.At.Line, Cause: "Flux runs no plugin; list the files under resources, and let Flux decrypt them"})
+		}
+	}
 	// All that an overlay writes is judged, whether or not it is applied.
 	if r.content != nil && r.plan.Keep != nil && (r.root == "" || len(parts) > 1) {
 		r.content, r.err = r.content.Keep(r.plan.Keep)
@@ -98,6 +104,11 @@ func rootOf(roots []load.Unit, how recipe.Recipe) *load.Unit {
 	return &roots[i]
 }
 
+func isRendered(roots []load.Unit, how recipe.Recipe) bool {
+	root := rootOf(roots, how)
+	return root != nil && root.Folder == how.Path
+}
+
 // readsAlike reports whether a root already holds what a recipe with no edits would build.
 // A bootstrap directory was read in one controller's way, which need not be its owner's.
 func readsAlike(root load.Unit, how recipe.Recipe) bool {
@@ -120,7 +131,7 @@ func obstacleOf(err error) (inventory.Obstacle, bool) {
 		return obstacle, true
 	}
 	if _, ok := errors.AsType[*render.PluginError](err); ok {
-		return owner.Unseen("", "its kustomization has a plugin, and no plugin runs"), true
+		return owner.Unseen("", "its kustomization does not build without a plugin, and no plugin runs"), true
 	}
 	if unknown, ok := errors.AsType[*project.UnknownRevisionError](err); ok {
 		return owner.Unseen("fetch it, or name it as `branch` if it is the deployed one", "%v", unknown), true

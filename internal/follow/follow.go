@@ -19,6 +19,14 @@ import (
 
 // Clusters loads the linted clusters, with the units that owners deploy on them.
 func Clusters(ctx context.Context, p *project.Project, compared baseline.Comparison, plain map[int]project.Loaded) ([]load.Cluster, error) {
+	clusters, err := linted(ctx, p, compared, plain)
+	for i := 0; i < len(clusters) && err == nil; i++ {
+		clusters[i], err = load.WithGenerators(clusters[i])
+	}
+	return clusters, err
+}
+
+func linted(ctx context.Context, p *project.Project, compared baseline.Comparison, plain map[int]project.Loaded) ([]load.Cluster, error) {
 	// A print is one application's deployment, and plain files have no owner.
 	if compared.Request.OneOverlay || len(compared.Plain) > 0 {
 		return load.Clusters(ctx, p, compared, plain, false)

@@ -34,7 +34,9 @@ func cover(chosen selection.Selection, verdicts []verdict, rules ruleSet) *repor
 				countPlain(checked, unit)
 				checked.Workloads += v.Workloads[unit.Name]
 			case unit.Followed:
-				checked.Followed++
+				checked.Followed = append(checked.Followed, report.Followed{
+					Cluster: name, Overlay: unit.Name, Owner: unit.Owners[0].Object.ID, Source: unit.Source, Objects: len(unit.Content.Files),
+				})
 				for _, built := range unit.Content.Builds {
 					if built.Recipe.Chart != nil { // these say what was assumed or not checked
 						result.Notes = append(result.Notes, built.Notes...)

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/gitfs"
 	"github.com/ensemblectl/ensemblectl/internal/hosts"
 	"github.com/ensemblectl/ensemblectl/internal/load"
@@ -16,6 +17,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/internal/tree"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
 // checkDeployable refuses output that would not reach the cluster as it was
@@ -29,6 +31,17 @@ func checkDeployable(ctx context.Context, p *project.Project, judged judgement, 
 		return err
 	}
 	return checkRepeatable(ctx, p, named, changes)
+}
+
+// checkWhole refuses an overlay that lacks what a plugin makes.
+func checkWhole(written []load.Unit) error {
+	for _, unit := range written {
+		if left := unit.Output.Generators; len(left) > 0 {
+			return fmt.Errorf("%s:%d: %w\nOr have %s checked and never written: move it from overlays to bootstrap in %s",
+				left[0].At.File, left[0].At.Line, &render.PluginError{Kind: left[0].ID.Kind}, unit.Name, config.File)
+		}
+	}
+	return nil
 }
 
 func checkHosts(ctx context.Context, p *project.Project, clusters []load.Cluster) error {

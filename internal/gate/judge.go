@@ -80,6 +80,11 @@ func judge(ctx context.Context, p *project.Project, opts Options, use purpose) (
 	if err != nil {
 		return judgement{}, err
 	}
+	if use.commits || use.OneOverlay {
+		if err := checkWhole(writtenUnits(clusters)); err != nil {
+			return judgement{}, err
+		}
+	}
 	verdicts, err := checker.verdicts(ctx, clusters)
 	if err != nil {
 		return judgement{}, err

@@ -101,7 +101,7 @@ func (c checker) key(cluster load.Cluster) cache.Key {
 }
 
 func describeDeployment(d inventory.Deployment) string {
-	text := fmt.Append(nil, d.Dirs, d.Followed, d.Chart, d.Uncertain, d.ChartName, d.ChartParts, d.Seen)
+	text := fmt.Append(nil, d.Dirs, d.Followed, d.Chart, d.Uncertain, d.ChartName, d.ChartParts, d.Seen, d.Generators)
 	for _, owner := range d.Owners {
 		text = fmt.Appendf(text, " %q %q %q %s %s %t %t", owner.Cluster, owner.LandsIn, owner.Unit, owner.Object.JSON, owner.After.JSON, owner.Moved, owner.Retargeted)
 	}

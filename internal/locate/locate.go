@@ -47,10 +47,13 @@ func Find(ctx context.Context, p *project.Project, queries []Query) (Places, err
 		switch {
 		case q.Known.File != "":
 			places.Locations[i] = q.Known
+		case q.Index == inventory.NoIndex:
+			left := q.Unit.Generators
+			places.Locations[i] = left[slices.IndexFunc(left, func(g manifest.Generator) bool { return g.ID == q.Object })].At
 		case q.Removed:
 			if places.Locations[i] = placeOfRemoval(p.Today.Files, q); places.Locations[i].File == "" {
 				stays := q.Unit.Owners[slices.IndexFunc(q.Unit.Owners, func(o inventory.Owner) bool { return o.After.JSON != nil })]
-				open = append(open, question{answer: i, unit: q.Unit.Holder, object: stays.After.ID, index: q.Unit.OwnerIndex, inOwner: true})
+				open = append(open, question{answer: i, unit: q.Unit.Holder, object: stays.After.ID, index: q.Unit.OwnerIndex, owners: len(q.Unit.Holder.Owners)})
 			}
 		default:
 			open = append(open, question{answer: i, unit: q.Unit, object: q.Object, index: q.Index, path: q.Path, owners: len(q.Unit.Owners)})

@@ -30,6 +30,8 @@ type Traits struct {
 	Hosts   hosts.Summary
 	Targets []render.Target
 	Chart   render.Chart
+	// Generators are the plugins that were left out. With any, the build must not be written.
+	Generators []manifest.Generator
 
 	Copied      []manifest.Copy // values that were copied out of Secrets
 	HoldsSecret bool            // it has a Secret, or such a copy
@@ -52,7 +54,7 @@ func newBuild(how recipe.Recipe, result *worker.Built) (*Build, error) {
 	}
 	b.Traits = Traits{
 		Notes: result.Notes, Hosts: hosts.Summarize(result.Objects),
-		Targets: result.Targets, Chart: result.Chart, Copied: result.Copied, Volatile: result.Volatile,
+		Targets: result.Targets, Chart: result.Chart, Generators: result.Generators, Copied: result.Copied, Volatile: result.Volatile,
 		HoldsSecret: len(result.Copied) > 0 || slices.ContainsFunc(result.Objects, secret.In),
 	}
 	b.Content.Builds = []*Build{b}

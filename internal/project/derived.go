@@ -139,3 +139,11 @@ func (c *Content) FilesRead() []string {
 	}
 	return files
 }
+
+// Generators lists the generator plugins that the content's builds left out.
+func (c *Content) Generators() (all []manifest.Generator) {
+	for _, built := range c.Builds {
+		all = append(all, built.Generators...)
+	}
+	return all
+}

@@ -111,8 +111,8 @@ func coverage(r *Report) []string {
 	if len(c.Overlays) == 1 && c.Overlays[0] != "." {
 		subject += " (" + c.Overlays[0] + ")"
 	}
-	if c.Followed > 0 {
-		subject += " and " + count(c.Followed, "followed unit")
+	if len(c.Followed) > 0 {
+		subject += " and " + count(len(c.Followed), "followed unit")
 	}
 	checked := fmt.Sprintf("Checked %s: %s, %s", join(" on ", subject, clusterList(c.Clusters)), count(c.Objects, "object"), count(c.Workloads, "workload"))
 	if c.Siblings > 0 {

@@ -73,15 +73,26 @@ type jsonUnseen struct {
 	Cluster string `json:"cluster"`
 	Overlay string `json:"overlay"`
 	Object  jsonID `json:"object"`
+	Reason  string `json:"reason"`
+	Help    string `json:"help"`
 }
 
 type jsonCoverage struct {
-	Clusters   []string `json:"clusters"`
-	Overlays   []string `json:"overlays"`
-	Objects    int      `json:"objects"`
-	Workloads  int      `json:"workloads"`
-	Siblings   int      `json:"siblings"`
-	Schemaless int      `json:"schemaless"`
+	Clusters   []string       `json:"clusters"`
+	Overlays   []string       `json:"overlays"`
+	Objects    int            `json:"objects"`
+	Workloads  int            `json:"workloads"`
+	Siblings   int            `json:"siblings"`
+	Schemaless int            `json:"schemaless"`
+	Followed   []jsonFollowed `json:"followed"`
+}
+
+type jsonFollowed struct {
+	Cluster string `json:"cluster"`
+	Overlay string `json:"overlay"`
+	Owner   jsonID `json:"owner"`
+	Source  string `json:"source"`
+	Objects int    `json:"objects"`
 }
 
 type jsonBaseline struct {
@@ -105,6 +116,9 @@ type jsonFile struct {
 
 func newJSONReport(r *Report) jsonReport {
 	c := r.Checked
+	followed := convert(c.Followed, func(f Followed) jsonFollowed {
+		return jsonFollowed{f.Cluster, f.Overlay, jsonID(f.Owner), f.Source, f.Objects}
+	})
 	out := jsonReport{
 		Version:  1,
 		Passed:   !r.Failed(),
@@ -114,8 +128,8 @@ func newJSONReport(r *Report) jsonReport {
 		Undecided: convert(r.Undecided, func(u Undecided) jsonUndecided {
 			return jsonUndecided{u.Rule, u.Fact, u.Cluster, u.Overlay, jsonID(u.Object), u.Path}
 		}),
-		Unseen:   convert(r.Unseen, func(u Unseen) jsonUnseen { return jsonUnseen{u.Cluster, u.Overlay, jsonID(u.Object)} }),
-		Checked:  jsonCoverage{orEmpty(c.Clusters), orEmpty(c.Overlays), c.Objects, c.Workloads, c.Siblings, len(c.Schemaless)},
+		Unseen:   convert(r.Unseen, func(u Unseen) jsonUnseen { return jsonUnseen{u.Cluster, u.Overlay, jsonID(u.Object), u.Reason, u.Help} }),
+		Checked:  jsonCoverage{orEmpty(c.Clusters), orEmpty(c.Overlays), c.Objects, c.Workloads, c.Siblings, len(c.Schemaless), followed},
 		Baseline: jsonBaseline{cmp.Or(r.Baseline.Kind, NoBaseline), r.Baseline.Ref, r.Baseline.Commit},
 		Notes:    orEmpty(r.Notes),
 	}

@@ -83,12 +83,20 @@ type Unseen struct {
 	Cluster string
 }
 
+// A Followed is a unit that was reached through its owner.
+type Followed struct {
+	Cluster, Overlay string
+	Owner            manifest.ID
+	Source           string // its directory, if it is built from one in the root
+	Objects          int
+}
+
 // Coverage says what a run judged.
 type Coverage struct {
 	Clusters  []string
 	Overlays  []string // or the plain files and directories that were named
 	Plain     int      // how many of Overlays are such files and directories
-	Followed  int      // units that were reached through their owners
+	Followed  []Followed
 	Objects   int
 	Workloads int
 	Siblings  int // other overlays of those clusters that the rules saw

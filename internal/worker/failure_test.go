@@ -18,7 +18,7 @@ import (
 
 func TestErrorsKeepTheirTypes(t *testing.T) {
 	server, root := fetchtest.Serve(t, nil), t.TempDir()
-	const plugin = `generators: ["{apiVersion: viaduct.ai/v1, kind: ksops, metadata: {name: a}}"]`
+	const plugin = `transformers: ["{apiVersion: viaduct.ai/v1, kind: ksops, metadata: {name: a}}"]`
 	tests := map[string]struct {
 		kustomization string
 		want          []error

@@ -54,6 +54,7 @@ func locate(ctx context.Context, files source.FS, how recipe.Recipe, opts render
 
 // forRecipe lets what is never written rely on a recent answer for a branch or a range.
 func forRecipe(opts render.Options, how recipe.Recipe) render.Options {
+	opts.SkipGenerators = true // whoever writes a build refuses one that is partial
 	if how.Chart != nil || how.Reader != recipe.Kustomize {
 		opts.Store.MaxAge = fetch.Recent
 	}

@@ -1,6 +1,10 @@
 package inventory
 
-import "github.com/ensemblectl/ensemblectl/pkg/manifest"
+import (
+	"cmp"
+
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+)
 
 // A Deployment says how a unit reaches its cluster.
 type Deployment struct {
@@ -17,6 +21,8 @@ type Deployment struct {
 	ChartParts map[manifest.ID]manifest.ChartPart
 	// Seen holds the keys of the owners among a deployed unit's objects that were followed in full.
 	Seen []string
+	// Generators are the plugins that its build left out, so it may have further objects.
+	Generators []manifest.Generator
 }
 
 // An Owner is a Flux Kustomization, a HelmRelease, an Application or an ApplicationSet.
@@ -109,5 +115,19 @@ func (all *Inventory) Gaps() (gaps []Gap) {
 			gaps = append(gaps, Gap{entry, obstacle.Message, obstacle.Help})
 		}
 	}
+	for _, unit := range all.Input.Units {
+		for _, left := range unit.Generators {
+			gaps = append(gaps, Gap{Entry: generatorEntry(unit, left), Reason: "it is a generator plugin, and no plugin runs; the rest was checked"})
+		}
+	}
 	return gaps
+}
+
+// NoIndex is the Index of a generator's configuration, which is not among its unit's objects.
+const NoIndex = -1
+
+func generatorEntry(unit Unit, left manifest.Generator) *Entry {
+	object := &manifest.Object{ID: left.ID, APIVersion: left.APIVersion, JSON: []byte("{}")}
+	landsIn := cmp.Or(unit.Namespace, "?"+unit.Name)
+	return &Entry{Object: object, Origin: FromUnit, Unit: unit.Name, Index: NoIndex, LandsIn: landsIn, Key: Key(left.ID, landsIn)}
 }

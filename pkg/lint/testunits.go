@@ -12,10 +12,10 @@ import (
 
 // A givenUnit is an entry of units or previousUnits in the argument of ensemble.input.
 type givenUnit struct {
-	Dirs, Seen      []string
-	Followed, Chart bool
-	ChartName       string
-	Owners          []struct {
+	Dirs, Seen                          []string
+	Followed, Chart, Partial, Uncertain bool
+	ChartName                           string
+	Owners                              []struct {
 		Object, After     givenObject
 		Cluster           string
 		Moved, Retargeted bool
@@ -48,7 +48,10 @@ func describeUnits(given map[string]givenUnit, units *[]inventory.Unit, cluster 
 			unit.Dirs = described.Dirs
 		}
 		unit.Followed, unit.Chart = described.Followed, unit.Chart || described.Chart
-		unit.ChartName, unit.Seen = described.ChartName, described.Seen
+		unit.ChartName, unit.Seen, unit.Uncertain = described.ChartName, described.Seen, described.Uncertain
+		if described.Partial {
+			unit.Generators = []manifest.Generator{{APIVersion: "viaduct.ai/v1", ID: manifest.ID{Group: "viaduct.ai", Kind: "ksops", Name: "secrets"}}}
+		}
 		for _, link := range described.Owners {
 			if link.Object.JSON == nil {
 				return fmt.Errorf(`an owner of %s has no "object"`, name)

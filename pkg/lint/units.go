@@ -48,7 +48,7 @@ func (all *subjects) unitTable(units []inventory.Unit) (*ast.Term, error) {
 			entry("dirs", stringList(unit.Dirs)), entry("owners", ast.ArrayTerm(owners...)),
 			entry("followed", ast.InternedTerm(unit.Followed)), entry("chart", ast.InternedTerm(unit.Chart)),
 			entry("uncertain", ast.InternedTerm(unit.Uncertain)),
-			entry("seen", stringList(unit.Seen)),
+			entry("seen", stringList(unit.Seen)), entry("partial", ast.InternedTerm(len(unit.Generators) > 0)),
 		)}
 		if unit.ChartName != "" {
 			table[i][1] = with(table[i][1], "chartName", ast.StringTerm(unit.ChartName))
@@ -74,6 +74,9 @@ func (all *subjects) obstacleList() *ast.Term {
 		))
 	}
 	for _, gap := range all.Gaps() {
+		if gap.Index == inventory.NoIndex {
+			_, _ = all.list([]*inventory.Entry{gap.Entry}) // it has no fields that could fail to decode
+		}
 		add(gap.Entry, inventory.Obstacle{Kind: inventory.Unseen, Message: gap.Reason, Help: gap.Help})
 	}
 	byPosition := sync.OnceValue(all.ByPosition)

@@ -24,8 +24,9 @@ type layer struct {
 	parent *layer
 	ref    string // as the parent wrote it
 
-	component bool
-	owner     *layer // set if its resources configure plugins of that layer
+	component    bool
+	owner        *layer // set if its resources configure plugins of that layer
+	inGenerators bool   // the walk is at an entry of its generators
 
 	name     string // of the file, within dir
 	node     *yaml.Node

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ensemblectl/ensemblectl/pkg/kustomization"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
 // A plan is everything that one build reads, checked and held in memory. Once
@@ -14,9 +15,10 @@ type plan struct {
 	files  mountedFiles
 	inputs inputSet
 
-	volatile bool // see [Result]
-	notes    notes
-	charted  map[[2]string]bool // the kind and name of each object in the output of a chart
+	generators []manifest.Generator // that are skipped
+	volatile   bool                 // see [Result]
+	notes      notes
+	charted    map[[2]string]bool // the kind and name of each object in the output of a chart
 }
 
 // A step is one entry of a list in a kustomization, such as a resource or a patch.

@@ -2,11 +2,15 @@ package render
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/konfig"
 
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/pkg/kustomization"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
@@ -48,8 +52,10 @@ func (w *walker) addPluginConfigs(l, owner *layer, at site, data []byte) (text [
 	var kept []*yaml.Node
 	for _, config := range flatten(documents) {
 		at := in.within(config.Line)
-		switch kind := manifest.ScalarAt(config, "kind"); {
-		case manifest.ScalarAt(config, "apiVersion") != konfig.BuiltinPluginApiVersion:
+		switch kind, isProgram := manifest.ScalarAt(config, "kind"), manifest.ScalarAt(config, "apiVersion") != konfig.BuiltinPluginApiVersion; {
+		case isProgram && w.skipGenerators && owner.inGenerators:
+			err, rewritten = w.skipGenerator(in, config), true
+		case isProgram:
 			err = at.errorf("%w", &PluginError{Kind: kind})
 		case kind == "HelmChartInflationGenerator" && l != owner:
 			err = at.errorf("a chart cannot be configured in a directory of generators; list it under helmCharts in %s", owner.file)
@@ -75,6 +81,35 @@ func (w *walker) addPluginConfigs(l, owner *layer, at site, data []byte) (text [
 		}
 	}
 	return bytes.Join(encoded, []byte("\n---\n")), true, nil
+}
+
+func (w *walker) skipGenerator(in input, config *yaml.Node) error {
+	whole, err := manifest.ToJSON(config)
+	if err != nil {
+		return in.place(err)
+	}
+	at, version := in.within(config.Line), manifest.ScalarAt(config, "apiVersion")
+	skipped := manifest.Generator{
+		APIVersion: version,
+		ID:         manifest.ID{Group: manifest.GroupOf(version), Kind: manifest.ScalarAt(config, "kind"), Name: manifest.ScalarAt(config, "metadata", "name")},
+		At:         manifest.Location{File: at.file, Line: at.line, Column: 1},
+		Digest:     fmt.Sprintf("%x", sha256.Sum256(whole)),
+	}
+	if !slices.Contains(w.generators, skipped) {
+		w.generators = append(w.generators, skipped)
+	}
+	return nil
+}
+
+var missingObject = lazyregexp.New(`no resource matches strategic|no matches for Id|does not exist; cannot merge|nothing selected by|cannot be mapped`)
+
+// blameGenerator turns the lack of an object into a [PluginError], if a skipped generator may make it.
+func (p plan) blameGenerator(placed, raw error) error {
+	if len(p.generators) == 0 || !missingObject().MatchString(raw.Error()) {
+		return placed
+	}
+	first := p.generators[0]
+	return site{first.At.File, first.At.Line}.errorf("%w\nThe rest does not build without what it may make: %v", &PluginError{Kind: first.ID.Kind}, placed)
 }
 
 // addPluginRefs adds to edits the strings that must change to name the checked

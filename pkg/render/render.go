@@ -34,6 +34,8 @@ type Options struct {
 	Helm   bool     // whether helmCharts may run the helm program
 
 	AllowEmpty bool // a build without objects is no error
+	// SkipGenerators builds the rest if a generator is a program. The result lists them, and is not Kustomize's.
+	SkipGenerators bool
 
 	Mirrors  map[string]string // where to fetch a prefix from instead: a URL, or a directory in the root
 	Store    fetch.Store       `json:"-"` // where what was fetched is kept
@@ -59,12 +61,13 @@ func (o Options) NewClient(fsys fs.FS) *fetch.Client {
 
 // A Result is a built overlay.
 type Result struct {
-	Objects  []manifest.Object // in Kustomize's order
-	Notes    []string          // deprecations and the like, each naming its file
-	Volatile bool              // holds the helm program's output, or what was fetched and may move, so it must not be cached
-	Copied   []manifest.Copy   // out of Secrets, which Objects may lack
-	Targets  []Target          // of the patches, images and replacements
-	Chart    Chart
+	Objects    []manifest.Object // in Kustomize's order
+	Notes      []string          // deprecations and the like, each naming its file
+	Volatile   bool              // holds the helm program's output, or what was fetched and may move, so it must not be cached
+	Copied     []manifest.Copy   // out of Secrets, which Objects may lack
+	Targets    []Target          // of the patches, images and replacements
+	Chart      Chart
+	Generators []manifest.Generator // that were skipped
 }
 
 // A Chart says which of a result's objects Helm made.
@@ -98,14 +101,17 @@ func Build(ctx context.Context, fsys fs.FS, overlay string, opts Options) (*Resu
 	var logged []string
 	seen := watch(func() { objects, logged, err = run(p, opts) })
 	if err != nil {
-		return nil, blame(ctx, p, opts, err)
+		return nil, p.blameGenerator(blame(ctx, p, opts, err), err)
 	}
-	if len(objects) == 0 && !opts.AllowEmpty {
+	if len(objects) == 0 && !opts.AllowEmpty && len(p.generators) == 0 {
 		return nil, p.overlay().errorf("builds no objects; list some under resources, or remove the overlay")
 	}
 	remarks := slices.Clone(p.notes)
 	noteUnusedVars(logged, p.overlay().site, &remarks)
-	return &Result{Objects: objects, Notes: remarks, Volatile: p.volatile, Copied: copiedSecrets(p.inputs.all), Targets: targetsOf(p, seen), Chart: p.chartOf(objects)}, nil
+	return &Result{
+		Objects: objects, Notes: remarks, Volatile: p.volatile, Copied: copiedSecrets(p.inputs.all), Targets: targetsOf(p, seen),
+		Chart: p.chartOf(objects), Generators: p.generators,
+	}, nil
 }
 
 // KustomizationIn returns the path of the kustomization file in dir, if any.

@@ -17,14 +17,15 @@ const maxLayers = 2_000
 type walker struct {
 	plan
 
-	ctx       context.Context
-	client    *fetch.Client
-	allowHelm bool
+	ctx            context.Context
+	client         *fetch.Client
+	allowHelm      bool
+	skipGenerators bool
 }
 
 // makePlan reads, fetches or inflates everything that an overlay names.
 func makePlan(ctx context.Context, fsys fs.FS, overlay string, opts Options) (plan, error) {
-	w := walker{ctx: ctx, client: opts.NewClient(fsys), allowHelm: opts.Helm}
+	w := walker{ctx: ctx, client: opts.NewClient(fsys), allowHelm: opts.Helm, skipGenerators: opts.SkipGenerators}
 	defer w.client.Close()
 	w.files = mountedFiles{content: map[string][]byte{}, dirs: map[string]string{}}
 	w.inputs.numbers, w.charted = numbers{}, map[[2]string]bool{}
@@ -123,6 +124,7 @@ func (w *walker) addEntry(l *layer, at site, key string, refs []kustomization.Re
 	if (key == "patches" || key == "patchesJson6902") && len(refs) != 1 {
 		return at.errorf("a patch needs either path or patch; set exactly one of them")
 	}
+	l.inGenerators = key == "generators"
 	if key == "secretGenerator" {
 		defer w.inputs.markSecret(len(w.inputs.all))
 	}
