@@ -24,9 +24,10 @@ import data.ensemble.lib.unbuilt
 import data.ensemble.lib.updates
 import data.ensemble.lib.values
 
-findings contains object.union_n([{"object": item, "change": true}, removal, pruning_advice.advice(item)]) if {
+findings contains object.union_n([{"object": item, "change": true}, advice, removal]) if {
 	some item in pruning.deleted
 	removal := _removal(item)
+	advice := pruning_advice.advice(item)
 }
 
 findings contains object.union(finding, _unbuilt_loss(ending)) if {
@@ -159,7 +160,8 @@ _unbuilt_loss(ending) := {"message": message} if {
 } else := {"message": message, "level": "warning"} if {
 	unbuilt.is_unseen(ending.deployed)
 	_may_lose_data(ending)
-	message := sprintf("%s deletes what it deploys, which is unseen, with the data of any claim in it", [_ending_cause(ending)])
+	cause := _ending_cause(ending)
+	message := sprintf("%s deletes what it deploys, which is unseen, with the data of any claim in it", [cause])
 }
 
 _may_lose_data(ending) if ending.reinstall
