@@ -1,7 +1,8 @@
 # METADATA
 # description: |
 #   What may be on the cluster though no rule sees it: what the distro has, and what charts and operators make.
-#   A source is {object, deploys}: a deployer whose manifests are unseen, or an operator's resource.
+#   A source is {object, deploys}: a deployer whose manifests are unseen, a generator plugin,
+#   or an operator's resource.
 package ensemble.lib.sight
 
 import data.ensemble.lib.controllers
@@ -32,7 +33,37 @@ touched_sources := {namespace: array.slice(all, 0, 2) |
 	some namespace, all in ensemble.group([entry | some entry in _sources; entry[1].object.ensemble.key in _touched])
 }
 
-_touched := object.keys(input.added) | {change.after.ensemble.key | some change in input.changes}
+_touched := union({
+	object.keys(input.added),
+	{change.after.ensemble.key | some change in input.changes},
+	{item.ensemble.key | some item in _generators; not input.previousUnits[item.ensemble.overlay].partial == true},
+})
+
+# METADATA
+# description: The generator plugins that could make something in a namespace.
+generators(namespace) := [source.object | some source in makers(_generating, namespace)]
+
+_generating := ensemble.group(_generator_sources)
+
+# A plugin is taken to work where the rest of its unit does.
+_generator_sources := [[namespace, {"object": item, "deploys": true}] |
+	some item in _generators
+	some namespace in ({""} | object.get(_namespaces, item.ensemble.overlay, {"*"}))
+]
+
+_generators := [obstacle.object |
+	some obstacle in input.obstacles
+	obstacle.kind == "unseen"
+	input.units[obstacle.object.ensemble.overlay].partial
+	not input.index[obstacle.object.ensemble.key]
+]
+
+_namespaces := {unit: {name | some name in names} |
+	some unit, names in ensemble.group([[item.ensemble.overlay, item.ensemble.namespace] |
+		some item in input.objects
+		item.ensemble.namespace != ""
+	])
+}
 
 # METADATA
 # description: Those of a table of sources that could make something in a namespace.
@@ -53,7 +84,9 @@ undisturbed(namespace) if {
 	not sources["*"]
 }
 
-_sources := array.concat(
+_sources := array.concat(_generator_sources, _object_sources)
+
+_object_sources := array.concat(
 	[[namespace, {"object": item, "deploys": true}] |
 		some kind, paths in data.ensemble.tables.sight.deployers
 		some item in input.kinds[kind]

@@ -85,12 +85,15 @@ _shown(item) := references.shown({
 _loss(reference, thing) := ["warning", sprintf("after this change, nothing renews %s", [references.shown(reference)])] if {
 	thing.row.expires
 } else := ["warning", sprintf("%s, unless %s now makes it", [_removal(reference, thing), _shown(heirs[0])])] if {
-	heirs := _unseen_makers(sight.touched_sources, reference)
+	heirs := array.concat(_unseen_makers(sight.touched_sources, reference), _secret_generators(reference))
 	heirs != []
 } else := ["warning", _removal(reference, thing)] if {
 	not sight.exact(thing.object)
 	input.units[thing.object.ensemble.overlay]
 } else := ["error", _removal(reference, thing)]
+
+# A plugin's encrypted files may gain a Secret with no edit that a rule could see.
+_secret_generators(reference) := [item | reference.kind == "/Secret"; some item in sight.generators(_scope(reference))]
 
 _level_in(holder) := "error" if {
 	sight.exact(holder)
