@@ -10,6 +10,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+	"github.com/ensemblectl/ensemblectl/pkg/owner/argocd"
 )
 
 // A manner is how an object reaches the API server.
@@ -30,6 +31,7 @@ type owner struct {
 	controller string
 	options    []string // an Application's syncOptions
 	paths      []string // that it deploys
+	literal    bool     // it is an Application with no plugin, so nothing fills in a variable
 }
 
 var controllerOfKind = map[string]string{
@@ -53,6 +55,10 @@ func readOwner(object *manifest.Object) (found owner) {
 	}
 	_ = json.Unmarshal(object.JSON, &read) // a mistyped field stays empty, and the others are read
 	found.options = read.Spec.SyncPolicy.SyncOptions
+	if found.controller == "argocd" {
+		spec, _ := argocd.ReadSpec(*object) // likewise
+		found.literal = !spec.NamesPlugin()
+	}
 	for _, from := range append(read.Spec.Sources, read.Spec.source, read.Spec.Source) {
 		if from.Path != "" {
 			found.paths = append(found.paths, path.Clean(from.Path))
@@ -118,6 +124,7 @@ func (all owners) mannerOf(entry *inventory.Entry) manner {
 		how.serverSide = how.controller == "flux"
 	}
 	if how.controller != "flux" {
+		how.literal = how.literal || by.literal
 		own := switches.argo("sync-options")
 		has := func(option string) bool { return slices.Contains(own, option) || slices.Contains(by.options, option) }
 		how.withheld = how.withheld || slices.Equal(switches.argo("hook"), []string{"Skip"})

@@ -80,6 +80,11 @@ func ReadSpec(application manifest.Object) (Spec, error) {
 	return spec, err
 }
 
+// NamesPlugin reports whether a plugin may change what the Application's sources hold.
+func (s Spec) NamesPlugin() bool {
+	return slices.ContainsFunc(s.Sources, func(source Source) bool { return source.Plugin != nil && source.Plugin.Name != ownPlugin })
+}
+
 // Decode reads JSON as the API server does, for which a key in the wrong case is
 // no key. Its error names the field that has the wrong type.
 func Decode(data []byte, into any) error {
