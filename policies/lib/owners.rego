@@ -30,6 +30,19 @@ of(item) := link(item).object
 of(item) := input.index[min(_by_handle[mark(item)])] if item.ensemble.origin == "context"
 
 # METADATA
+# description: Whether an object's Application names a plugin that may change it. This program's own changes nothing.
+through_plugin(item) if {
+	spec := of(item).spec
+	some sources in [
+		[source | source := spec.source], [source | some source in spec.sources],
+		[source | source := spec.sourceHydrator.drySource],
+	]
+	some source in sources
+	source.plugin
+	not source.plugin.name == "ensemblectl"
+}
+
+# METADATA
 # description: The link to the owner of an object's unit.
 link(item) := _chains[item.ensemble.origin][item.ensemble.overlay][0]
 

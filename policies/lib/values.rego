@@ -40,7 +40,15 @@ hides(item, value) if {
 }
 
 # METADATA
-# description: Whether an object opts out of Flux's substitution. Under Argo CD, a plugin may substitute regardless.
+# scope: document
+# description: |
+#   Whether nothing substitutes an object's variables: its Application names no plugin, or it opts out of
+#   Flux's substitution. An Application that is not in sight may name one.
+literal(item) if {
+	owners.of(item).kind == "Application"
+	not owners.through_plugin(item)
+}
+
 literal(item) if {
 	not owners.applies("argocd", item)
 	some place in ["annotations", "labels"]

@@ -130,25 +130,18 @@ _fault(item) := ["loose", paths] if {
 _loose(item) := _paths(item, {"ciphertext"}) | _config_map_ciphertext(item) if {
 	not item.sops.mac
 	not _decrypted_env(item)
-	not _through_plugin(item)
+	not owners.through_plugin(item)
 }
 
 _undecrypted(item) := "no plugin" if {
 	owners.of(item).kind == "Application"
-	not _through_plugin(item)
+	not owners.through_plugin(item)
 } else := "argocd" if {
 	owners.controller(item) == "argocd"
 	not owners.of(item)
 } else := "no decryption" if {
 	owners.of(item).kind == "Kustomization"
 	not _decrypts(owners.of(item))
-}
-
-_through_plugin(item) if owners.of(item).spec.source.plugin
-
-_through_plugin(item) if {
-	some source in owners.of(item).spec.sources
-	source.plugin
 }
 
 _decrypts(kustomization) if kustomization.spec.decryption.provider == "sops"
