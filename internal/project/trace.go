@@ -30,7 +30,13 @@ func (p *Project) Trace(ctx context.Context, built *Build, queries []trace.Query
 		withObjects[i] = trace.Query{Object: query.Object, Path: query.Path, Built: unsent[query.Object]}
 		delete(unsent, query.Object)
 	}
-	places, err := p.Workers.Locate(ctx, built.Recipe, p.Today.allowed, withObjects)
+	at := p.Today
+	if built.Recipe.Revision != "" {
+		if at, err = p.pinned(ctx, built.Recipe.Revision); err != nil {
+			return nil, err
+		}
+	}
+	places, err := p.Workers.Locate(ctx, at.Commit, built.Recipe, at.allowed, withObjects)
 	if err != nil {
 		return nil, fmt.Errorf("%s: the search for its findings' lines %w", built.Recipe.Name(), err)
 	}

@@ -87,8 +87,8 @@ func (p *Pool) Build(ctx context.Context, commit string, how recipe.Recipe, opti
 }
 
 // Locate finds the source position of each query in one unit.
-func (p *Pool) Locate(ctx context.Context, how recipe.Recipe, options render.Options, queries []trace.Query) ([]recipe.Place, error) {
-	got, err := p.do(ctx, request{Job: locateJob, Recipe: how, Options: options, Queries: queries})
+func (p *Pool) Locate(ctx context.Context, commit string, how recipe.Recipe, options render.Options, queries []trace.Query) ([]recipe.Place, error) {
+	got, err := p.do(ctx, request{Job: locateJob, Commit: commit, Recipe: how, Options: options, Queries: queries})
 	return got.Places, err
 }
 

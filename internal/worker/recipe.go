@@ -39,8 +39,14 @@ func build(ctx context.Context, files source.FS, how recipe.Recipe, opts render.
 // locate finds where a recipe's fields were set. What lies in other files than the root's is placed at the owner.
 func locate(ctx context.Context, files source.FS, how recipe.Recipe, opts render.Options, queries []trace.Query) []recipe.Place {
 	opts = forRecipe(opts, how)
-	if how.Chart != nil && how.Revision == "" {
-		return locateInChart(ctx, files, how, opts, queries)
+	if how.Chart != nil {
+		places := locateInChart(ctx, files, how, opts, queries)
+		for i := range places {
+			if how.Revision != "" {
+				places[i].Location = manifest.Location{}
+			}
+		}
+		return places
 	}
 	if !how.IsLocalDirectory() {
 		return make([]recipe.Place, len(queries))
