@@ -6,6 +6,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/registry/rest"
+	utilfeature "k8s.io/apiserver/pkg/util/feature"
+	"k8s.io/component-base/featuregate"
 )
 
 // A direct stands in for a strategy whose package would double the time to
@@ -19,7 +21,8 @@ type direct[T runtime.Object] struct {
 	validate      func(object T) field.ErrorList
 	prepareUpdate func(object, old T)
 	update        func(object, old T) field.ErrorList
-	config        func() rest.DeclarativeValidationConfig
+	option        featuregate.Feature // that the kind's declarative validation asks about
+	normalize     []field.NormalizationRule
 }
 
 // in completes a strategy for a kind of an API group.
@@ -57,10 +60,11 @@ func (d direct[T]) ValidateUpdate(_ context.Context, object, old runtime.Object)
 }
 
 func (d direct[T]) DeclarativeValidationConfig(context.Context, runtime.Object, runtime.Object) rest.DeclarativeValidationConfig {
-	if d.config == nil {
-		return rest.DeclarativeValidationConfig{}
+	config := rest.DeclarativeValidationConfig{NormalizationRules: d.normalize}
+	if d.option != "" {
+		config.Options = map[string]bool{string(d.option): utilfeature.DefaultFeatureGate.Enabled(d.option)}
 	}
-	return d.config()
+	return config
 }
 
 // A metadataStrategy judges a kind that has no strategy here, such as a webhook

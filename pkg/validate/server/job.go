@@ -5,7 +5,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/apiserver/pkg/registry/rest"
 	utilfeature "k8s.io/apiserver/pkg/util/feature"
 	jobutil "k8s.io/kubernetes/pkg/api/job"
 	podutil "k8s.io/kubernetes/pkg/api/pod"
@@ -42,11 +41,7 @@ func jobStrategy() strategy {
 				AllowMutablePodResources:         suspended && utilfeature.DefaultFeatureGate.Enabled(features.MutablePodResourcesForSuspendedJobs),
 			})
 		},
-		config: func() rest.DeclarativeValidationConfig {
-			return rest.DeclarativeValidationConfig{Options: map[string]bool{
-				string(features.WorkloadWithJob): utilfeature.DefaultFeatureGate.Enabled(features.WorkloadWithJob),
-			}}
-		},
+		option: features.WorkloadWithJob,
 	}.in(batch.GroupName)
 }
 

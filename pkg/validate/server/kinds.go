@@ -8,7 +8,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/apiserver/pkg/registry/rest"
+	utilfeature "k8s.io/apiserver/pkg/util/feature"
 	"k8s.io/kube-aggregator/pkg/apis/apiregistration"
 	aggregatorvalidation "k8s.io/kube-aggregator/pkg/apis/apiregistration/validation"
 	pvutil "k8s.io/kubernetes/pkg/api/persistentvolume"
@@ -22,6 +22,7 @@ import (
 	discoveryvalidation "k8s.io/kubernetes/pkg/apis/discovery/validation"
 	"k8s.io/kubernetes/pkg/apis/resource"
 	resourcevalidation "k8s.io/kubernetes/pkg/apis/resource/validation"
+	"k8s.io/kubernetes/pkg/features"
 	volumevalidation "k8s.io/kubernetes/pkg/volume/validation"
 	podsecurity "k8s.io/pod-security-admission/api"
 )
@@ -37,8 +38,8 @@ var directStrategies = sync.OnceValue(func() map[string]strategy {
 		"/Namespace": direct[*core.Namespace]{
 			clusterScoped: true, validate: validateNamespace, update: validation.ValidateNamespaceUpdate,
 		}.in(""),
-		"/Node": direct[*core.Node]{clusterScoped: true, validate: validation.ValidateNode}.in(""),
 
+		"/Node":                  nodeStrategy(),
 		"/PersistentVolume":      volumeStrategy(),
 		"/PersistentVolumeClaim": claimStrategy(),
 		"/Pod":                   podStrategy(),
@@ -75,9 +76,20 @@ func plain[T runtime.Object](validate func(T) field.ErrorList, update func(T, T)
 }
 
 func deviceStrategy[T runtime.Object](validate func(T) field.ErrorList, update func(T, T) field.ErrorList) strategy {
-	return direct[T]{validate: validate, update: update, config: func() rest.DeclarativeValidationConfig {
-		return rest.DeclarativeValidationConfig{NormalizationRules: resourcevalidation.ResourceNormalizationRules}
-	}}.in(resource.GroupName)
+	return direct[T]{validate: validate, update: update, normalize: resourcevalidation.ResourceNormalizationRules}.in(resource.GroupName)
+}
+
+func nodeStrategy() strategy {
+	const gate = features.InPlacePodVerticalScalingSchedulerPreemption
+	prepare := func(node *core.Node) {
+		if node.Spec.ConfigSource = nil; !utilfeature.DefaultFeatureGate.Enabled(gate) {
+			node.Spec.PodPreemptionPolicy = nil
+		}
+	}
+	return direct[*core.Node]{
+		clusterScoped: true, validate: validation.ValidateNode, option: gate,
+		prepare: prepare, prepareUpdate: func(node, _ *core.Node) { prepare(node) },
+	}.in("")
 }
 
 func volumeStrategy() strategy {

@@ -350,3 +350,8 @@ kind: Bundle
 metadata: {name: extras, namespace: shop}
 spec:
   object: {apiVersion: v1, kind: ConfigMap, metadata: {name: extra, labels: {app: web}}, data: {a: one}}
+---
+apiVersion: v1
+kind: Node
+metadata: {name: worker, labels: {node-role.kubernetes.io/infra: ""}}
+spec: {unschedulable: true, taints: [{key: infra, value: reserved, effect: NoSchedule}]}
