@@ -86,9 +86,8 @@ test_each_list_has_its_own_finding if {
 	project := _project({"namespaceResourceBlacklist": [{"kind": "Secret"}]})
 	sent := [_sent("", "Namespace", "cluster", ""), _sent("", "Secret", "namespace", "shop")]
 	got := rule.findings with input as _sending([project, _application({})], {"objects": sent})
-	{[split(finding.message, "permit ")[1], split(finding.help, " ")[3]] | some finding in got} == {
-		["Namespace one", "clusterResourceWhitelist"], ["Secret one", "namespaceResourceBlacklist"],
-	}
+	said := {[split(finding.message, "permit ")[1], split(finding.help, " ")[3]] | some finding in got}
+	said == {["Namespace one", "clusterResourceWhitelist"], ["Secret one", "namespaceResourceBlacklist"]}
 }
 
 test_objects[name] if {
@@ -114,9 +113,10 @@ test_objects[name] if {
 }
 
 test_what_widens_a_project[name] if {
+	selector := {"matchExpressions": [{"key": "own", "operator": "DoesNotExist"}]}
 	settings := {
 		"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "argocd-cm", "namespace": "argocd"},
-		"data": {"globalProjects": "[{projectName: all, labelSelector: {matchExpressions: [{key: own, operator: DoesNotExist}]}}]"},
+		"data": {"globalProjects": yaml.marshal([{"projectName": "all", "labelSelector": selector}])},
 	}
 	global := _object("AppProject", "all", {"sourceRepos": ["*"]})
 	secret := {

@@ -119,6 +119,8 @@ test_a_variable_is_text_where_flux_does_not_substitute[name] if {
 	_levels(ensemble.input({"cluster": {"distro": "minikube", "controller": controller}, "objects": [claim]})) == want
 }
 
+_elsewhere := {"overlay": "argocd"}
+
 test_a_variable_is_text_under_an_application_with_no_plugin[name] if {
 	some name, [spec, want] in {
 		"no plugin": [{"source": {"path": "app"}}, {"error"}],
@@ -126,10 +128,9 @@ test_a_variable_is_text_under_an_application_with_no_plugin[name] if {
 		"a discovered one": [{"sources": [{}, {"plugin": {}}]}, set()],
 		"under the hydrator": [{"sourceHydrator": {"drySource": {"plugin": {"name": "envsubst"}}}}, set()],
 	}
-	given := ensemble.input({"cluster": {"distro": "minikube"}, "objects": [
-		_claim({"storageClassName": "${CLASS}"}),
-		object.union(_object("argoproj.io/v1alpha1", "Application", "app", spec), {"ensemble": {"overlay": "argocd"}}),
-	]})
+	application := object.union(_object("argoproj.io/v1alpha1", "Application", "app", spec), {"ensemble": _elsewhere})
+	objects := [_claim({"storageClassName": "${CLASS}"}), application]
+	given := ensemble.input({"cluster": {"distro": "minikube"}, "objects": objects})
 	link := {"object": given.kinds["argoproj.io/Application"][0], "cluster": given.cluster.name}
 	_levels(object.union(given, {"units": {"app": {"owners": [link]}}})) == want
 }
