@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gobwas/glob"
@@ -89,6 +90,10 @@ func readArgoDirectory(files source.FS, r recipe.Recipe) (all []argoObject, err 
 			return nil, err
 		}
 		for _, object := range objects {
+			// Each object with a generateName is one of its own, and needs an identity to be judged.
+			if _, repeated := position[object.ID]; repeated && !hasName(object) {
+				object.Name += strconv.Itoa(len(all))
+			}
 			if _, repeated := position[object.ID]; !repeated {
 				position[object.ID], all = len(all), append(all, argoObject{})
 			}
@@ -99,6 +104,11 @@ func readArgoDirectory(files source.FS, r recipe.Recipe) (all []argoObject, err 
 		}
 	}
 	return all, nil
+}
+
+func hasName(object manifest.Object) bool {
+	var read struct{ Metadata struct{ Name string } }
+	return json.Unmarshal(object.JSON, &read) != nil || read.Metadata.Name != ""
 }
 
 func buildArgoDirectory(files source.FS, r recipe.Recipe) (*render.Result, error) {

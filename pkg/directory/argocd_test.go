@@ -68,12 +68,13 @@ func TestArgoCDRefusesFiles(t *testing.T) {
 	}
 }
 
-// Kustomize would refuse the first two, and drop the third.
+// Kustomize would refuse what is repeated, and drop the local object.
 func TestArgoCDTakesWhatKustomizeWouldNot(t *testing.T) {
 	files := ownertest.Files(map[string]string{
 		"app/1.yaml": argoMap("twice") + "data: {from: first}\n",
 		"app/2.yaml": "\ufeff# Saved on Windows.\r\n" + strings.ReplaceAll(argoMap("twice")+"data: {from: second}\n", "\n", "\r\n"),
 		"app/3.yaml": argoMap("keys") + "data: {key: old, key: new}\n",
+		"app/5.yaml": strings.Repeat("---\n{apiVersion: v1, kind: Pod, metadata: {generateName: hook-}}\n", 2),
 		"app/4.yaml": argoMap(`local, annotations: {config.kubernetes.io/local-config: "true"}`),
 	})
 	built, err := directory.Build(t.Context(), files, argoRecipe(recipe.Files{}), render.Options{})
@@ -81,7 +82,7 @@ func TestArgoCDTakesWhatKustomizeWouldNot(t *testing.T) {
 		t.Fatal(err)
 	}
 	stream := string(manifest.Stream(built.Objects))
-	if len(built.Objects) != 3 || !strings.Contains(stream, `"from":"second"`) || !strings.Contains(stream, `"key":"new"`) {
+	if len(built.Objects) != 5 || !strings.Contains(stream, `"from":"second"`) || !strings.Contains(stream, `"key":"new"`) {
 		t.Errorf("built:\n%s", stream)
 	}
 	queries := []trace.Query{{Object: built.Objects[0].ID, Path: owner.Field("data", "from")}, {Object: built.Objects[1].ID}}
