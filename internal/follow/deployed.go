@@ -94,7 +94,7 @@ func withPrevious(c load.Cluster, today *tree, before deployed) load.Cluster {
 	c.Previous, c.Context = nil, slices.Clone(c.Context)
 	for _, u := range own {
 		chain, _ := u.owner.chain()
-		was := next.withEditor(u.Unit, chain)
+		was := next.withEditor(u)
 		was.Name, was.Owners, was.Seen = names[u], next.owners(u), next.seenOwners(u.held)
 		// What can no longer be built or seen is not removed: it stays on the cluster.
 		if u.Followed && isHidden(chain, today) {

@@ -81,18 +81,17 @@ func holds(u *unit, n *node) bool {
 }
 
 // withEditor says where a deployed unit's removals were made: at the nearest
-// owner that is still there, or in the directory just below it.
-func (s succession) withEditor(was load.Unit, chain []*node) load.Unit {
-	was.Holder, was.DroppedFrom = nil, was.Source
+// owner that is still there, or in the unit just below it.
+func (s succession) withEditor(u *unit) load.Unit {
+	was := u.Unit
+	was.Holder, was.DroppedFrom = nil, &u.Unit
+	chain, _ := u.owner.chain()
 	for _, n := range chain {
 		if now := s.today.byID[n.id]; now != nil {
 			was.Holder, was.OwnerIndex = &now.holder.Unit, now.index
-			if u := s.byOwner[n.id]; u != nil {
-				was.DroppedFrom = u.Source
-			}
 			break
 		}
-		was.DroppedFrom = n.holder.Source
+		was.DroppedFrom = &n.holder.Unit
 	}
 	return was
 }

@@ -35,7 +35,7 @@ type Unit struct {
 	// Holder and OwnerIndex say where today's owner is. For a deployed unit it is the nearest that still exists.
 	Holder      *Unit
 	OwnerIndex  int
-	DroppedFrom string // of a deployed unit with an owner: the directory whose edit removes its objects
+	DroppedFrom *Unit // of a deployed unit with an owner: the deployed unit just below that one
 }
 
 // A Cluster is a chosen cluster with its objects.

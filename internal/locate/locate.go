@@ -43,6 +43,7 @@ func Find(ctx context.Context, p *project.Project, queries []Query) (Places, err
 	places := Places{Locations: make([]manifest.Location, len(queries)), files: p.Today.Files, lines: map[string][]string{}}
 	places.Charts = make([]recipe.InChart, len(queries))
 	var open []question
+	dropping := map[*load.Unit]string{}
 	for i, q := range queries {
 		switch {
 		case q.Known.File != "":
@@ -50,10 +51,14 @@ func Find(ctx context.Context, p *project.Project, queries []Query) (Places, err
 		case q.Index == inventory.NoIndex:
 			left := q.Unit.Generators
 			places.Locations[i] = left[slices.IndexFunc(left, func(g manifest.Generator) bool { return g.ID == q.Object })].At
+		case q.Removed && len(q.Unit.Owners) == 0:
+			places.Locations[i] = placeOfRemoval(p.Today.Files, q)
 		case q.Removed:
-			if places.Locations[i] = placeOfRemoval(p.Today.Files, q); places.Locations[i].File == "" {
-				stays := q.Unit.Owners[slices.IndexFunc(q.Unit.Owners, func(o inventory.Owner) bool { return o.After.JSON != nil })]
-				open = append(open, question{answer: i, unit: q.Unit.Holder, object: stays.After.ID, index: q.Unit.OwnerIndex, owners: len(q.Unit.Holder.Owners)})
+			if _, known := dropping[q.Unit]; !known {
+				dropping[q.Unit] = droppingFile(p.Today.Files, q.Unit)
+			}
+			if places.Locations[i].File = dropping[q.Unit]; dropping[q.Unit] == "" {
+				open = append(open, askSurvivor(i, q.Unit))
 			}
 		default:
 			open = append(open, question{answer: i, unit: q.Unit, object: q.Object, index: q.Index, path: q.Path, owners: len(q.Unit.Owners)})

@@ -85,17 +85,7 @@ func placeOfUnit(today source.FS, unit *load.Unit) string {
 }
 
 // placeOfRemoval is the kustomization that no longer has an object, or else the file that would go.
-// It is zero if the place is the unit's nearest owner that still exists.
 func placeOfRemoval(today source.FS, q Query) manifest.Location {
-	if len(q.Unit.Owners) > 0 {
-		if file, ok := render.KustomizationIn(today, q.Unit.DroppedFrom); ok && q.Unit.DroppedFrom != "" {
-			return manifest.Location{File: file}
-		}
-		if q.Unit.Holder != nil {
-			return manifest.Location{}
-		}
-		return manifest.Location{File: cmp.Or(q.Unit.DroppedFrom, config.File)}
-	}
 	for _, dir := range []string{q.Unit.Name, q.Unit.Source} {
 		if file, ok := render.KustomizationIn(today, dir); ok && dir != "" {
 			return manifest.Location{File: file}

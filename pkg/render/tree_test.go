@@ -148,6 +148,23 @@ func TestPluginsRunNoProgram(t *testing.T) {
 	patchedPlugin("/files", `["../../outside.yaml"]`).fails(t, Options{}, "changed by a patch")
 }
 
+func TestOnlyGeneratorsAreSkipped(t *testing.T) {
+	const plugin, account = "{apiVersion: example.com/v1, kind: Run, metadata: {name: a}}", "{apiVersion: v1, kind: ServiceAccount, metadata: {name: a}}"
+	skip := Options{SkipGenerators: true}
+	result, err := Build(t.Context(), files{
+		top:          "resources: [a.yaml]\ngenerators: [g.yaml]",
+		"app/a.yaml": account,
+		"app/g.yaml": "{apiVersion: builtin, kind: ConfigMapGenerator, metadata: {name: b}}\n---\n" + plugin,
+	}.fs(), "app", skip)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if left := result.Generators; len(result.Objects) != 2 || len(left) != 1 || left[0].ID.Kind != "Run" || left[0].At.Line != 3 {
+		t.Errorf("got %d objects, and skipped %+v", len(result.Objects), left)
+	}
+	files{top: "resources: [a.yaml]\ntransformers: ['" + plugin + "']", "app/a.yaml": account}.fails(t, skip, "not one of Kustomize's builtin plugins")
+}
+
 // patchedPlugin has a generator whose configuration changes after it is checked.
 func patchedPlugin(path, value string) files {
 	return files{
