@@ -62,19 +62,20 @@ _chart_field(release) := "chartRef" if {
 # A chart is named by its Chart.yaml. Where that was not read, its place in a repository stands in.
 _chart_names(before, after) := [] if {
 	after.spec.upgrade.chartNameChangeStrategy == "InPlaceUpdate"
-} else := [_rendered("previousUnits")[before.ensemble.key], _rendered("units")[before.ensemble.key]] if {
-	_rendered("units")[before.ensemble.key]
-} else := [_published(before, input.previousIndex), _published(after, input.index)] if {
-	after.spec
+} else := names if {
+	names := [_charts_before[before.ensemble.key], _charts_now[before.ensemble.key]]
+} else := names if {
+	names := [_published(before, input.previousIndex), _published(after, input.index)]
 } else := []
 
-_rendered("units") := _charts_now
+_charts_now := _charts_in(input.units)
 
-_rendered("previousUnits") := _charts_before
+_charts_before := _charts_in(input.previousUnits)
 
-_charts_now := {unit.owners[0].object.ensemble.key: unit.chartName | some unit in input.units}
-
-_charts_before := {unit.owners[0].object.ensemble.key: unit.chartName | some unit in input.previousUnits}
+_charts_in(units) := {unit.owners[0].object.ensemble.key: unit.chartName |
+	some unit in units
+	unit.owners[0].object.kind == "HelmRelease"
+}
 
 _published(release, index) := _packaged(release.spec.chart.spec) if {
 	not release.spec.chartRef
