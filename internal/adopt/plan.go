@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
@@ -64,9 +65,11 @@ func namedByLayout(groups []*group) (names []string) {
 	for _, g := range groups {
 		if !g.alone && g.cluster != onlyCluster {
 			names = append(names, g.cluster)
+		} else if g.alone && isPlatform(g.members[0]) {
+			names = append(names, path.Base(g.members[0]))
 		}
 	}
-	return names
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // unreached returns the roots that no trail leads to. If the trails cover a third
