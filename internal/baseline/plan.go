@@ -53,7 +53,7 @@ func Find(ctx context.Context, p *project.Project, chosen selection.Selection, r
 		Comparison: Comparison{Selection: chosen}, Reported: report.Baseline{Kind: report.NoBaseline},
 		history: &history{project: p, opened: map[string]*Baseline{}}, today: today, bare: chosen,
 	}
-	onlyPlainFiles := !chosen.Everything && len(chosen.Named()) == 0
+	onlyPlainFiles := !chosen.Everything && len(chosen.Named())+len(chosen.Deployed) == 0
 	if onlyPlainFiles || chosen.Request.OneOverlay && rev == "" {
 		return plan, nil
 	}

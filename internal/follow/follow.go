@@ -3,6 +3,7 @@
 package follow
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -19,18 +20,42 @@ import (
 
 // Clusters loads the linted clusters, with the units that owners deploy on them.
 func Clusters(ctx context.Context, p *project.Project, compared baseline.Comparison, plain map[int]project.Loaded) ([]load.Cluster, error) {
-	clusters, err := linted(ctx, p, compared, plain)
+	clusters, err := withPlain(ctx, p, compared, plain)
 	for i := 0; i < len(clusters) && err == nil; i++ {
 		clusters[i], err = load.WithGenerators(clusters[i])
 	}
 	return clusters, err
 }
 
-func linted(ctx context.Context, p *project.Project, compared baseline.Comparison, plain map[int]project.Loaded) ([]load.Cluster, error) {
-	// A print is one application's deployment, and plain files have no owner.
-	if compared.Request.OneOverlay || len(compared.Plain) > 0 {
+func withPlain(ctx context.Context, p *project.Project, compared baseline.Comparison, plain map[int]project.Loaded) ([]load.Cluster, error) {
+	// A print is one application's deployment.
+	if compared.Request.OneOverlay {
 		return load.Clusters(ctx, p, compared, plain, false)
 	}
+	followed, err := linted(ctx, p, compared)
+	if err != nil || len(plain) == 0 {
+		return followed, cmp.Or(err, checkDeployed(compared.Selection, followed))
+	}
+	// Plain files have no owner, but may rest on what the owners deploy.
+	clusters, err := load.Clusters(ctx, p, compared, plain, false)
+	for i := range clusters {
+		if at := slices.IndexFunc(followed, func(c load.Cluster) bool { return keyOf(c) == keyOf(clusters[i]) }); at >= 0 {
+			clusters[i].Context = slices.Concat(clusters[i].Context, followedContents(followed[at]))
+		}
+	}
+	return clusters, err
+}
+
+func followedContents(c load.Cluster) (contents []*project.Content) {
+	for _, unit := range c.Units {
+		if unit.Followed {
+			contents = append(contents, unit.Content.InNamespace(unit.Namespace))
+		}
+	}
+	return contents
+}
+
+func linted(ctx context.Context, p *project.Project, compared baseline.Comparison) ([]load.Cluster, error) {
 	// Any cluster may be a hub, but only if a source can be read at all.
 	settings := p.Today.Config
 	clusters, err := load.Clusters(ctx, p, compared, nil, len(settings.Repository)+len(settings.Remote) > 0)
@@ -98,14 +123,18 @@ func withToday(c load.Cluster, chosen selection.Selection, today *tree, prefix s
 				c.Obstacles = append(c.Obstacles, obstacle)
 			}
 		}
-		if u.Followed {
-			u.Named = c.Chosen.Linted && (chosen.Everything || u.isBelowNamed())
-			if u.Source != "" {
-				u.Dirs = []string{path.Join(prefix, u.Source)}
-			}
+		unit := u.Unit
+		if u.Followed || len(chosen.Deployed) > 0 {
+			unit.Named = (c.Chosen.Linted || chosen.Request.Cluster == "") && u.isNamed(chosen)
 		}
-		c.Units = append(c.Units, u.Unit)
+		if u.Followed && u.Source != "" {
+			unit.Dirs = []string{path.Join(prefix, u.Source)}
+		}
+		c.Units = append(c.Units, unit)
 	}
+	// A path on a hub reaches its spokes, and a deployed path only the clusters that have it.
+	hasNamed := slices.ContainsFunc(c.Units, func(unit load.Unit) bool { return unit.Named })
+	c.Chosen.Linted = hasNamed || c.Chosen.Linted && (chosen.Everything || len(chosen.Deployed) == 0)
 	for _, n := range today.owners {
 		switch {
 		case n.id.cluster == name:
@@ -119,11 +148,6 @@ func withToday(c load.Cluster, chosen selection.Selection, today *tree, prefix s
 		}
 	}
 	return c
-}
-
-func (u *unit) isBelowNamed() bool {
-	chain, _ := u.owner.chain()
-	return slices.ContainsFunc(chain, func(n *node) bool { return !n.holder.Followed && n.holder.Named })
 }
 
 // keyOf tells a cluster from a declared one of the same name.

@@ -62,6 +62,10 @@ func Render(ctx context.Context, opts Options) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(writtenUnits(judged.clusters))+len(judged.plan.Orphans) == 0 {
+		judged.report.Notes = append(judged.report.Notes, "no overlay is declared, so nothing is rendered")
+		return judged.report, nil
+	}
 	judged.report.Output, err = settleOutput(ctx, p, judged, output.Store, opts.Check)
 	return judged.report, err
 }

@@ -71,13 +71,13 @@ func judge(ctx context.Context, p *project.Project, opts Options, use purpose) (
 	if err != nil {
 		return judgement{}, err
 	}
-	if err := checkNotEmpty(plan.Selection, p.Today.Configured, !opts.Check && opts.Prune); err != nil {
-		return judgement{}, err
-	}
 
 	checker := checker{project: p, rules: rules, strict: opts.Strict, printing: use.OneOverlay && !opts.Committed}
 	clusters, err := follow.Clusters(ctx, p, plan.Comparison, plain)
 	if err != nil {
+		return judgement{}, err
+	}
+	if err := checkNotEmpty(plan.Selection, clusters, p.Today.Configured, !opts.Check && opts.Prune); err != nil {
 		return judgement{}, err
 	}
 	if use.commits || use.OneOverlay {
@@ -119,11 +119,14 @@ func Choose(p *project.Project, opts Options, request selection.Request) (select
 }
 
 // checkNotEmpty refuses a pass that would have seen nothing.
-func checkNotEmpty(chosen selection.Selection, configured, prunes bool) error {
-	isEmptied := func(c selection.Cluster) bool { return len(c.Current) == 0 && len(c.Previous) > 0 }
-	removes := len(chosen.Orphans) > 0 || slices.ContainsFunc(chosen.Linted(), isEmptied)
+func checkNotEmpty(chosen selection.Selection, clusters []load.Cluster, configured, prunes bool) error {
+	isEmptied := func(c load.Cluster) bool { return len(c.Units) == 0 && len(c.Previous)+len(c.Chosen.Previous) > 0 }
+	hasNamed := func(c load.Cluster) bool {
+		return slices.ContainsFunc(c.Units, func(unit load.Unit) bool { return unit.Named })
+	}
+	removes := len(chosen.Orphans) > 0 || slices.ContainsFunc(clusters, isEmptied)
 	switch {
-	case len(chosen.Named()) > 0, len(chosen.Plain) > 0:
+	case slices.ContainsFunc(clusters, hasNamed):
 		return nil
 	// With no ensemble.yaml, a pass on what was removed would hide that nothing else is checked.
 	case removes && (configured || prunes):
@@ -131,7 +134,7 @@ func checkNotEmpty(chosen selection.Selection, configured, prunes bool) error {
 	case !configured:
 		return fmt.Errorf("nothing to check: there is no %s; name an overlay, or run `ensemblectl init` to declare them", config.File)
 	case chosen.Request.Cluster != "":
-		return fmt.Errorf("nothing to check: cluster %s lists no overlay; add its overlays in %s", chosen.Request.Cluster, config.File)
+		return fmt.Errorf("nothing to check: cluster %s lists no overlay, and no owner in sight deploys to it; add its overlays or bootstrap in %s", chosen.Request.Cluster, config.File)
 	default:
 		return fmt.Errorf("nothing to check: %s declares no overlay; add a cluster with its overlays, or name one with --distro", config.File)
 	}

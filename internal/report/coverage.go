@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ensemblectl/ensemblectl/pkg/check"
@@ -59,13 +61,30 @@ func remarks(r *Report) []string {
 		subject := join(" on ", some(objects), clusterList(clusters))
 		lines = append(lines, visible(fmt.Sprintf("undecided[%s]: needs %s to judge %s", same[0].Rule, cmp.Or(declaredFacts[same[0].Fact], same[0].Fact), subject)))
 	}
-	for _, same := range groupBy(r.Unseen, func(u Unseen) [2]string { return [2]string{u.Reason, u.Help} }) {
-		objects := distinct(same, func(u Unseen) string { return objectName(u.Object) })
-		lines = append(lines, visible("unseen: no rule saw the manifests deployed by "+join(": ", some(objects), join("; ", same[0].Reason, same[0].Help))))
-	}
+	lines = append(lines, unseenLines(r.Unseen)...)
 	if objects := r.Checked.Schemaless; len(objects) > 0 {
 		kinds := distinct(objects, func(id manifest.ID) string { return id.Kind })
 		lines = append(lines, visible(fmt.Sprintf("no schema: %s (%s) had only metadata validated; add CRDs to schemas in ensemble.yaml", count(len(objects), "object"), some(kinds))))
+	}
+	return lines
+}
+
+// unseenLines gives one line to each reason, and one to all that `remote` lacks.
+func unseenLines(all []Unseen) (lines []string) {
+	cause := func(u Unseen) [2]string {
+		if u.Remote != "" {
+			return [2]string{"", "remote"}
+		}
+		return [2]string{u.Reason, u.Help}
+	}
+	for _, same := range groupBy(all, cause) {
+		why := join("; ", same[0].Reason, same[0].Help)
+		if prefixes := distinct(same, func(u Unseen) string { return strconv.Quote(u.Remote) }); len(prefixes) > 1 {
+			slices.Sort(prefixes)
+			why = "their sources may not be fetched; add those that you trust to ensemble.yaml: `remote: [" + strings.Join(prefixes, ", ") + "]`"
+		}
+		objects := distinct(same, func(u Unseen) string { return objectName(u.Object) })
+		lines = append(lines, visible("unseen: no rule saw the manifests deployed by "+join(": ", some(objects), why)))
 	}
 	return lines
 }
@@ -101,7 +120,7 @@ func referencesOutOfSight(all []Undecided) string {
 func coverage(r *Report) []string {
 	c := r.Checked
 	var parts []string
-	if built := len(c.Overlays) - c.Plain; built > 0 || c.Plain == 0 {
+	if built := len(c.Overlays) - c.Plain; built > 0 || c.Plain+len(c.Followed) == 0 {
 		parts = append(parts, count(built, "overlay"))
 	}
 	if c.Plain > 0 {
@@ -112,7 +131,7 @@ func coverage(r *Report) []string {
 		subject += " (" + c.Overlays[0] + ")"
 	}
 	if len(c.Followed) > 0 {
-		subject += " and " + count(len(c.Followed), "followed unit")
+		subject = join(" and ", subject, count(len(c.Followed), "followed unit"))
 	}
 	checked := fmt.Sprintf("Checked %s: %s, %s", join(" on ", subject, clusterList(c.Clusters)), count(c.Objects, "object"), count(c.Workloads, "workload"))
 	if c.Siblings > 0 {

@@ -43,7 +43,7 @@ func Make(s Sources, r Request) (Selection, error) {
 		}
 	}
 
-	chosen := Selection{Request: r, Clusters: c.clusters, Everything: everything, Plain: c.plain, Notes: c.notes}
+	chosen := Selection{Request: r, Clusters: c.clusters, Everything: everything, Plain: c.plain, Deployed: c.deployed, Notes: c.notes}
 	if r.OneOverlay && len(chosen.Named()) > 1 {
 		return Selection{}, fmt.Errorf("%s: holds several overlays, and --stdout prints one; name it", r.Paths[0].Arg)
 	}
@@ -60,6 +60,7 @@ type chooser struct {
 	request  Request
 	clusters clusters
 	plain    []Plain
+	deployed []Path
 	notes    []string
 }
 
@@ -114,6 +115,11 @@ func (c *chooser) choosePath(p Path) error {
 	case found && !isOverlay:
 		c.notes = append(c.notes, p.Arg+" stands for the declared overlays in it; its other files were not checked")
 	case found:
+	case c.mayBeDeployed(name, isOverlay):
+		c.deployed = append(c.deployed, Path{Arg: p.Arg, Name: name})
+		for i, cluster := range c.clusters {
+			c.clusters[i].Linted = cluster.Linted || cluster.Origin == Declared && c.request.selects(cluster)
+		}
 	case isOverlay:
 		return c.chooseUndeclared(name)
 	case c.request.AllowPlain:
@@ -122,6 +128,17 @@ func (c *chooser) choosePath(p Path) error {
 		return MissingError{fmt.Errorf("%s: has no kustomization.yaml; name an overlay's directory, or use `lint` for plain files", p.Arg)}
 	}
 	return nil
+}
+
+// mayBeDeployed reports whether only the owners can say where a path runs. With
+// --distro it is judged alone, and so are plain files with --cluster.
+func (c *chooser) mayBeDeployed(name string, isOverlay bool) bool {
+	if c.request.Output || c.request.OneOverlay || c.request.Distro != "" || !isOverlay && c.request.Cluster != "" {
+		return false
+	}
+	hasOwners := slices.ContainsFunc(c.clusters, func(cluster Cluster) bool { return len(cluster.Bootstrap) > 0 })
+	isElsewhere := slices.ContainsFunc(c.clusters, func(cluster Cluster) bool { return cluster.Origin == Declared && cluster.has(name) })
+	return !isElsewhere && (hasOwners || len(c.sources.Config.Repository) > 0)
 }
 
 func (c *chooser) chooseDeclared(matches func(overlay string) bool) (found bool, err error) {

@@ -49,6 +49,7 @@ type Selection struct {
 	Clusters   []Cluster
 	Everything bool    // no path narrows the run
 	Plain      []Plain // in the order in which they were named
+	Deployed   []Path  // named paths that are no declared overlay, and that an owner may deploy
 	Orphans    []Orphan
 	Notes      []string
 }

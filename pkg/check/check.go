@@ -22,7 +22,7 @@ type Checker interface {
 func Run(ctx context.Context, cluster *inventory.Inventory, checkers []Checker, skip []string) (Result, error) {
 	results := []Result{{}}
 	for _, gap := range cluster.Gaps() {
-		results[0].Unseen = append(results[0].Unseen, Unseen{Overlay: gap.Unit, Object: gap.ID, Reason: gap.Reason, Help: gap.Help})
+		results[0].Unseen = append(results[0].Unseen, Unseen{Overlay: gap.Unit, Object: gap.ID, Reason: gap.Reason, Help: gap.Help, Remote: gap.Remote})
 	}
 	for _, checker := range checkers {
 		result, err := checker.Check(ctx, cluster, skip)

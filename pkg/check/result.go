@@ -22,6 +22,7 @@ type Unseen struct {
 	Object  manifest.ID
 	Reason  string // empty for a kind that is never followed
 	Help    string
+	Remote  string // the entry of `remote` that would show them
 }
 
 // A Schemaless is an object of a kind that no CRD, schema or Go type in sight describes.

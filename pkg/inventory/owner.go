@@ -93,6 +93,7 @@ func (all *Inventory) ByPosition() map[Position]*Entry {
 type Gap struct {
 	*Entry
 	Reason, Help string // empty if its kind is not followed
+	Remote       string // the entry of `remote` that would close it
 }
 
 // Gaps lists what stayed unseen.
@@ -112,7 +113,7 @@ func (all *Inventory) Gaps() (gaps []Gap) {
 			gaps = append(gaps, Gap{Entry: entry})
 		}
 		for _, obstacle := range unseen[at] {
-			gaps = append(gaps, Gap{entry, obstacle.Message, obstacle.Help})
+			gaps = append(gaps, Gap{entry, obstacle.Message, obstacle.Help, obstacle.Need.Prefix})
 		}
 	}
 	for _, unit := range all.Input.Units {
