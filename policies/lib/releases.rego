@@ -72,8 +72,8 @@ _charts_now := _charts_in(input.units)
 
 _charts_before := _charts_in(input.previousUnits)
 
-_charts_in(units) := {unit.owners[0].object.ensemble.key: unit.chartName |
-	some unit in units
+_charts_in(table) := {unit.owners[0].object.ensemble.key: unit.chartName |
+	some unit in table
 	unit.owners[0].object.kind == "HelmRelease"
 }
 

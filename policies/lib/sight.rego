@@ -58,12 +58,12 @@ _generators := [obstacle.object |
 	not input.index[obstacle.object.ensemble.key]
 ]
 
-_namespaces := {unit: {name | some name in names} |
-	some unit, names in ensemble.group([[item.ensemble.overlay, item.ensemble.namespace] |
-		some item in input.objects
-		item.ensemble.namespace != ""
-	])
-}
+_namespaces := {unit: {name | some name in listed} | some unit, listed in ensemble.group(_placements)}
+
+_placements := [[item.ensemble.overlay, item.ensemble.namespace] |
+	some item in input.objects
+	item.ensemble.namespace != ""
+]
 
 # METADATA
 # description: Those of a table of sources that could make something in a namespace.
