@@ -100,7 +100,7 @@ func TestFluxReadsOddNamesAndValues(t *testing.T) {
 	s := newShell(t)
 	s.write("apps/odd/kustomization.yaml", "resources: [objects.yaml]\n")
 	s.write("apps/odd/objects.yaml", "# Odd names.\n"+strings.Join(manifests, "\n---\n"))
-	s.run(render)
+	s.run(`echo 'rules: {invalid-object: "off"}' >> ensemble.yaml;` + render) // no server takes all of these names
 	s.write("rendered/apps/odd/README.md", "Not a manifest.\n")
 	if got := checkFluxReads(s, "apps/odd"); got != len(manifests) {
 		t.Errorf("Flux read %d objects of %d", got, len(manifests))

@@ -49,7 +49,7 @@ type sourceSpec struct {
 // findSource returns where a source's files are. This repository may have no URL.
 func findSource(from owner.Object, ref reference, sight owner.Sight) (fetch.Source, *inventory.Obstacle) {
 	if ref.Kind != "GitRepository" && ref.Kind != "OCIRepository" {
-		return fetch.Source{}, new(owner.Unseen("", "its source is of the kind %s, which cannot be read offline", ref.Kind))
+		return fetch.Source{}, new(owner.Unseen("", "its source is of the kind %q, which cannot be read offline", ref.Kind))
 	}
 	object, obstacle := findReferred(from, ref, sight)
 	spec := specOf[sourceSpec](object.Object)
