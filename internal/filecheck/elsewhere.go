@@ -47,13 +47,13 @@ func (e evidence) add(builds ...*project.Build) {
 	}
 }
 
-func (e evidence) clears(m miss) bool {
+func (e evidence) clears(m entry) bool {
 	return m.inOwner == nil && e[idOf(m.Target)] || m.inOwner != nil && e[targetID{sought: m.Sought}]
 }
 
 // missedEverywhere keeps the misses that match in no other use of their file either.
 // It builds only what could show otherwise, and only while some miss is left.
-func missedEverywhere(ctx context.Context, in input, known evidence, misses []miss) (left []miss, notes []string, err error) {
+func missedEverywhere(ctx context.Context, in input, known evidence, misses []entry) (left []entry, notes []string, err error) {
 	if misses = slices.DeleteFunc(misses, known.clears); len(misses) == 0 {
 		return nil, nil, nil
 	}
@@ -103,9 +103,9 @@ func followOtherClusters(ctx context.Context, in input, wanted func(selection.Cl
 
 // otherUsers lists, for each shared file of the misses, the directories that use it and that no build has
 // included yet. A kustomization's entries see only its own objects, so what builds on it has no say.
-func otherUsers(in input, misses []miss) map[string][]string {
+func otherUsers(in input, misses []entry) map[string][]string {
 	others := map[string][]string{}
-	if !slices.ContainsFunc(misses, func(m miss) bool { return m.SharedFile != "" }) {
+	if !slices.ContainsFunc(misses, func(m entry) bool { return m.SharedFile != "" }) {
 		return others
 	}
 	files := in.project.Today.Files

@@ -32,6 +32,7 @@ type rule struct {
 
 var rules = []rule{
 	{imageAutomation, findIdleMarkers},
+	{overwritingPatch, findOverwrites},
 	{undeclaredOverlay, findUndeclared},
 	{unlistedFile, findUnlisted},
 	{unusedPatch, findUnused},

@@ -24,6 +24,8 @@ type Target struct {
 	Name    string // the part of that which is a name, or a pattern of names
 	Matched bool
 	Nearest []string // if it did not match, a few objects or images that may have been meant
+
+	Overwrite *Overwrite // of a JSON patch, if it dropped keys
 }
 
 // targetsOf pairs a plan's entries with what their searches found.
@@ -34,7 +36,7 @@ func targetsOf(p plan, seen outcomes) (targets []Target) {
 			continue
 		}
 		done[l.dir] = true
-		for _, aimed := range aimsOf(l, p.files) {
+		for _, aimed := range aimsOf(l, p.files, seen) {
 			if found, searched := seen[aimed.search]; searched {
 				aimed.File, aimed.Matched, aimed.Nearest = l.file, found.matched, found.nearest
 				if l.spec.Kind == types.ComponentKind && aimed.SharedFile == "" {
@@ -54,12 +56,13 @@ type aim struct {
 }
 
 //nolint:staticcheck // Kustomize still builds its deprecated fields.
-func aimsOf(l *layer, files mountedFiles) (aims []aim) {
+func aimsOf(l *layer, files mountedFiles, seen outcomes) (aims []aim) {
 	dir := l.mounted()
 	addPatches := func(key string, patches []types.Patch) {
 		for i, patch := range patches {
 			if to := patch.Target; to != nil {
-				aims = append(aims, aim{Target{Path: entryAt(key, i), Sought: describeSelector(to), Name: to.Name}, searchOf(dir, *to)})
+				target := Target{Path: entryAt(key, i), Sought: describeSelector(to), Name: to.Name, Overwrite: seen[patchSearch(dir, patch)].overwrite}
+				aims = append(aims, aim{target, searchOf(dir, *to)})
 			}
 		}
 	}

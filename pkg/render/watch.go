@@ -33,8 +33,9 @@ func searchOf[T types.Selector | types.TargetSelector | types.Image](dir string,
 
 // An outcome is what a search found.
 type outcome struct {
-	matched bool
-	nearest []string
+	matched   bool
+	nearest   []string
+	overwrite *Overwrite
 }
 
 type outcomes map[search]outcome
@@ -53,30 +54,36 @@ func watch(build func()) outcomes {
 
 type watchedPlugin struct {
 	resmap.TransformerPlugin
-	seen outcomes
-	dir  string
+	seen  outcomes
+	dir   string
+	patch watchedPatch
 }
 
 func (p *watchedPlugin) Config(helpers *resmap.PluginHelpers, config []byte) error {
 	p.dir = filepath.ToSlash(helpers.Loader().Root())
+	p.patch = watchPatch(p.dir, helpers, config)
 	return p.TransformerPlugin.Config(helpers, config)
 }
 
 func (p *watchedPlugin) Transform(objects resmap.ResMap) error {
-	return p.TransformerPlugin.Transform(watchedObjects{objects, p.seen, p.dir})
+	return p.TransformerPlugin.Transform(watchedObjects{objects, p.seen, p.dir, p.patch})
 }
 
 // watchedObjects passes every call on, and changes no object.
 type watchedObjects struct {
 	resmap.ResMap
-	seen outcomes
-	dir  string
+	seen  outcomes
+	dir   string
+	patch watchedPatch
 }
 
 // Select is how a patch finds its target.
 func (w watchedObjects) Select(target types.Selector) ([]*resource.Resource, error) {
 	selected, err := w.ResMap.Select(target)
 	w.noteObjects(searchOf(w.dir, target), len(selected) > 0, &target)
+	if lost := w.patch.overwrite(selected); lost != nil {
+		w.seen[w.patch.id] = outcome{overwrite: lost}
+	}
 	return selected, err
 }
 
