@@ -9,6 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
@@ -166,6 +167,17 @@ func (schemaless) Shape() decode.Shape {
 	return decode.ShapeOf(reflect.TypeFor[metav1.PartialObjectMetadata]())
 }
 
-func (schemaless) Create(_ int, object []byte) (server.Answer, error) { return server.Metadata(object) }
+// Create also takes a key of metadata at the top level for a slip of the indentation.
+func (schemaless) Create(_ int, object []byte) (server.Answer, error) {
+	answer, err := server.Metadata(object)
+	var top map[string]json.RawMessage
+	_ = json.Unmarshal(object, &top) // it has just been read
+	for _, key := range []string{"annotations", "labels", "namespace"} {
+		if top[key] != nil {
+			answer.Misfits = append(answer.Misfits, &field.Error{Type: decode.UnknownField, Field: key})
+		}
+	}
+	return answer, err
+}
 
 func minorName(minor int) string { return fmt.Sprintf("1.%d", minor) }

@@ -110,6 +110,8 @@ func doubtsAbout(kinds *catalog, by judge, entry *inventory.Entry, how manner, v
 		switch {
 		case byMaker && !liesIn(f.path, keys("metadata")):
 			return "its CRD differs from the API that ensemblectl knows"
+		case by == (schemaless{}) && f.Type == decode.UnknownField && len(f.path) == 1:
+			return "its CRD has such a field"
 		case how.serverSide && f.overflows():
 			return "server-side apply wraps the number around"
 		case mayBePart && !f.standsAlone(v.tree):
