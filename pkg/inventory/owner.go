@@ -64,6 +64,7 @@ const (
 	Unseen            ObstacleKind = "unseen"
 	BuildFailed       ObstacleKind = "build-failed"
 	MissingPath       ObstacleKind = "missing-path"
+	EmptyPattern      ObstacleKind = "empty-pattern"
 	UndefinedVariable ObstacleKind = "undefined-variable"
 	// UnknownVariable is about an object that still holds a variable. Its message, if any, names what may define that.
 	UnknownVariable ObstacleKind = "unknown-variable"

@@ -15,17 +15,21 @@ twins := data.ensemble.tables.sight.twins
 # description: The likeliest near miss among some things for each of some references, by its target.
 by_target(wanted, things) := {target: miss |
 	index := _index(wanted, things)
-	some target, same in ensemble.group([[reference.target, reference] | some reference in wanted])
+	pairs := [[reference.target, reference] | some reference in wanted]
+	some target, same in ensemble.group(pairs)
 	miss := _nearest(index, same[0])
 }
 
-_index(wanted, things) := {
-	"slips": ensemble.slips({reference.target | some reference in wanted}, {thing.target | some thing in things}),
-	"things": ensemble.group([[key, thing] | some thing in things; some key in _keys(thing)]),
+_index(wanted, things) := {"slips": ensemble.slips(sought, known), "things": ensemble.group(pairs)} if {
+	sought := {reference.target | some reference in wanted}
+	known := {thing.target | some thing in things}
+	pairs := [[key, thing] | some thing in things; some key in _keys(thing)]
 }
 
 # What is already on the cluster was not put there for these manifests, so only its very name counts.
-_keys(thing) := array.concat([thing.target], [key | thing.object.ensemble.origin == "overlay"; some key in _looser_keys(thing)])
+_keys(thing) := array.concat([thing.target], _looser_keys(thing)) if {
+	thing.object.ensemble.origin == "overlay"
+} else := [thing.target]
 
 _looser_keys(thing) := array.flatten([
 	[references.key_in(thing, "?")],
@@ -110,11 +114,11 @@ _affixed(index, reference) := thing if {
 
 # Something unseen is likely to make the target: a chart that deploys there, or an operator's resource of like name.
 _expected(reference) if {
+	reference.kind != "/Namespace"
 	not contains(replace(reference.kind, ".k8s.io/", ""), ".")
 	some source in sight.sources[reference.namespace]
 	source.deploys
 	source.object.ensemble.ref != reference.object.ensemble.ref
-	reference.kind != "/Namespace"
 	not _installs_only(source.object, reference)
 }
 

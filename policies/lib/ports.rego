@@ -31,11 +31,11 @@ _of_references := [{
 
 _text(port) := sprintf("%v", [port])
 
-_offered(holder, _, _) := {_text(listener[field]) | some listener in holder.spec.listeners; some field in ["name", "port"]} if {
-	holder.kind == "Gateway"
-}
+_names_and_numbers(ports) := {_text(port[field]) | some port in ports; some field in ["name", "port"]}
 
-_offered(holder, false, _) := {_text(port[field]) | some port in holder.spec.ports; some field in ["name", "port"]} if {
+_offered(holder, _, _) := _names_and_numbers(holder.spec.listeners) if holder.kind == "Gateway"
+
+_offered(holder, false, _) := _names_and_numbers(holder.spec.ports) if {
 	holder.kind == "Service"
 	not holder.spec.type == "ExternalName"
 }
@@ -43,8 +43,8 @@ _offered(holder, false, _) := {_text(port[field]) | some port in holder.spec.por
 # A Route's number is that of the pods, which a named targetPort hides.
 _offered(holder, true, asked) := {_text(port.name) | some port in holder.spec.ports} | targets if {
 	holder.spec.selector
-	targets := {_text(object.get(port, "targetPort", port.port)) | some port in holder.spec.ports; _numbered(port)}
 	not _may_be_hidden(holder, asked)
+	targets := {_text(object.get(port, "targetPort", port.port)) | some port in holder.spec.ports; _numbered(port)}
 }
 
 _numbered(port) if {
@@ -59,7 +59,7 @@ _may_be_hidden(service, asked) if {
 
 _of_selections := [{
 	"object": selection.object, "path": path, "port": name, "effect": effect,
-	"holder": holder.object, "has": _names(holder.spec), "sure": _settled(selection.namespace),
+	"holder": holder.object, "has": _names(holder.spec), "sure": _settled(selection),
 } |
 	some selection in selectors.all
 	some [list, field, effect] in _named_ports[selection.object.kind]
@@ -68,6 +68,7 @@ _of_selections := [{
 	is_string(name)
 	not _served(selection, name)
 	not name in _injected
+	not _spare(selection, list, field)
 	holder := [found |
 		some found in array.slice(selectors.candidates("now", selection), 0, 50)
 		found.object.ensemble.origin == "overlay"
@@ -87,7 +88,21 @@ _injected := {"http-envoy-prom", "linkerd-admin", "linkerd-proxy"}
 
 default _settled(_) := false
 
-_settled(namespace) if sight.undisturbed(namespace)
+_settled(selection) if {
+	sight.undisturbed(selection.namespace)
+	not _tolerant(selection.object)
+}
+
+# The clients of a headless Service pick their own ports. A chart often lists ports that only some values turn on.
+_tolerant(item) if item.spec.clusterIP == "None"
+
+_tolerant(item) if item.ensemble.chart
+
+_spare(selection, list, field) if {
+	_tolerant(selection.object)
+	some entry in selection.object.spec[list]
+	_served(selection, entry[field])
+}
 
 _served(selection, name) if {
 	some candidate in selectors.candidates("now", selection)
@@ -97,7 +112,8 @@ _served(selection, name) if {
 
 _names(spec) := {port.name | some port in spec.ports} | {port.name |
 	some field in ["containers", "initContainers"]
-	some port in spec[field][_].ports
+	some container in spec[field]
+	some port in container.ports
 }
 
 # The kubelet looks only among the ports of the probe's own container.

@@ -34,7 +34,10 @@ to_namespaces := [object.union(reference, {"path": ["metadata", "namespace"]}) |
 
 _refused := "this object cannot be created"
 
-_own_namespaces := {""} | {item.metadata.name | some item in input.kinds["/Namespace"]; item.ensemble.origin == "overlay"}
+_own_namespaces := {""} | {item.metadata.name |
+	some item in input.kinds["/Namespace"]
+	item.ensemble.origin == "overlay"
+}
 
 # METADATA
 # description: What some objects, listed by kind, are and make, where that is of one of some kinds.
@@ -54,10 +57,12 @@ made(by_kind, kinds) := array.concat(
 
 # METADATA
 # description: Files things for `find`. One whose namespace is unknown may be in any.
-filed(things) := ensemble.group([[key, thing] |
-	some thing in things
-	some key in array.concat([thing.target, key_in(thing, "?")], [key_in(thing, "*") | anywhere(thing)])
-])
+filed(things) := ensemble.group(pairs) if {
+	pairs := [[key, thing] |
+		some thing in things
+		some key in array.concat([thing.target, key_in(thing, "?")], [key_in(thing, "*") | anywhere(thing)])
+	]
+}
 
 # METADATA
 # description: The filed things that a reference may mean. Undefined if there are none.
@@ -78,6 +83,7 @@ find(table, reference) := things if {
 key_in(named, namespace) := concat("/", [named.kind, namespace, named.name])
 
 # METADATA
+# scope: document
 # description: Whether the namespace of a named thing is unknown.
 anywhere(named) if strings.any_prefix_match(named.namespace, ["*", "?"])
 

@@ -80,12 +80,12 @@ _table("now") := _now
 
 _table("before") := _before
 
-_now := _filed(input.kinds)
+_now := ensemble.group(pairs) if pairs := _keyed(input.kinds)
 
-_before := _filed(input.previousKinds)
+_before := ensemble.group(pairs) if pairs := _keyed(input.previousKinds)
 
 # What has no known namespace is filed under "?" too.
-_filed(by_kind) := ensemble.group([[key, thing] |
+_keyed(by_kind) := [[key, thing] |
 	some [what, thing] in array.concat(_pods(by_kind), _services(by_kind))
 	namespace := thing.object.ensemble.namespace
 	some place in array.concat([namespace], ["?" | startswith(namespace, "?")])
@@ -93,7 +93,7 @@ _filed(by_kind) := ensemble.group([[key, thing] |
 		[concat(" ", [what, place])],
 		[sprintf("%s %s %v=%v", [what, place, name, value]) | some name, value in thing.labels],
 	)
-])
+]
 
 _pods(by_kind) := [["pods", {"object": item, "labels": labels, "spec": object.get(template, "spec", {})}] |
 	some kind, path in workloads.templates

@@ -30,7 +30,8 @@ sources := {namespace: array.slice(all, 0, 50) | some namespace, all in ensemble
 # METADATA
 # description: The same for the sources that this change adds or edits.
 touched_sources := {namespace: array.slice(all, 0, 2) |
-	some namespace, all in ensemble.group([entry | some entry in _sources; entry[1].object.ensemble.key in _touched])
+	pairs := [entry | some entry in _sources; entry[1].object.ensemble.key in _touched]
+	some namespace, all in ensemble.group(pairs)
 }
 
 _touched := union({

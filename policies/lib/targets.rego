@@ -80,10 +80,9 @@ stock(reference) if references.key_in(reference, "*") in sight.stock
 
 stock(reference) if startswith(reference.target, "rbac.authorization.k8s.io/ClusterRole//system:")
 
-_before := references.filed(references.made(
-	ensemble.group([[values.kind(change.before), change.before] | some change in input.changes]),
-	_kinds,
-))
+_before := references.filed(references.made(ensemble.group(_changed), _kinds))
+
+_changed := [[values.kind(change.before), change.before] | some change in input.changes]
 
 # An unknown namespace is no proof that the two were the same.
 _formerly(reference) := makers if {

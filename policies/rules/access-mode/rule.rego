@@ -19,7 +19,7 @@ findings contains {"object": claim.object, "path": path, "message": message, "re
 	claim.volume == ""
 	at := _spec_path(claim.path)
 	spec := object.get(claim.object, at, {})
-	spec.accessModes[i] == "ReadWriteMany"
+	some i, "ReadWriteMany" in spec.accessModes
 	names := claims.class_names("now", claim.class)
 	names - object.keys(_disks) == set()
 	class := _disks[min(names)]

@@ -6,7 +6,7 @@
 # custom:
 #   level: error
 #   baseline: true
-#   help: correct the reference, or add what it names to an overlay; if that exists already, add it to the cluster's context
+#   help: correct the reference, or add what it names to an overlay; if that exists, add it to the cluster's context
 package ensemble.rules["dangling-reference"]
 
 import data.ensemble.lib.near_misses
@@ -27,11 +27,15 @@ findings contains object.union(_finding(reference, level, cause), details) if {
 }
 
 # An owner names a path that this repository lacks.
-findings contains {"object": obstacle.object, "path": obstacle.path, "message": message, "help": help} if {
+findings contains _at_path(obstacle, "nothing will be deployed") if {
 	some obstacle in input.obstacles
 	obstacle.kind == "missing-path"
-	message := concat(": ", ["nothing will be deployed", obstacle.message])
-	help := _path_advice(obstacle)
+}
+
+# A generator may be waiting for its first directory.
+findings contains object.union(_at_path(obstacle, "this generator makes no Application"), {"level": "warning"}) if {
+	some obstacle in input.obstacles
+	obstacle.kind == "empty-pattern"
 }
 
 # The overlays define the target whole, and it lacks the key.
@@ -79,11 +83,14 @@ _finding(reference, level, cause) := {
 _related(thing, message) := {"object": thing.object, "path": thing.path, "message": message}
 
 _shown(item) := references.shown({
-	"kind": values.kind(item), "namespace": item.ensemble.namespace, "name": item.metadata.name,
+	"kind": values.kind(item),
+	"namespace": item.ensemble.namespace,
+	"name": item.metadata.name,
 })
 
-_loss(reference, thing) := ["warning", sprintf("after this change, nothing renews %s", [references.shown(reference)])] if {
+_loss(reference, thing) := ["warning", cause] if {
 	thing.row.expires
+	cause := sprintf("after this change, nothing renews %s", [references.shown(reference)])
 } else := ["warning", sprintf("%s, unless %s now makes it", [_removal(reference, thing), _shown(heirs[0])])] if {
 	heirs := array.concat(_unseen_makers(sight.touched_sources, reference), _secret_generators(reference))
 	heirs != []
@@ -98,6 +105,11 @@ _secret_generators(reference) := [item | reference.kind == "/Secret"; some item 
 _level_in(holder) := "error" if {
 	sight.exact(holder)
 } else := "warning"
+
+_at_path(obstacle, effect) := {
+	"object": obstacle.object, "path": obstacle.path,
+	"message": concat(": ", [effect, obstacle.message]), "help": _path_advice(obstacle),
+}
 
 _path_advice(obstacle) := obstacle.help if {
 	obstacle.help != ""
@@ -146,26 +158,40 @@ _port_level(miss) := _level_in(miss.holder) if {
 
 _misses := near_misses.by_target(array.concat(targets.absent, [loss[0] | some loss in targets.lost]), targets.things)
 
-_absence(reference) := ["error", sprintf("%s has a generator's hash in its name", [references.shown(reference)])] if {
-	_misses[reference.target].how == "hash"
+_miss(reference) := _misses[reference.target]
+
+_absence(reference) := [level, sprintf("%s has a generator's hash in its name", [references.shown(reference)])] if {
+	_miss(reference).how == "hash"
+	level := _hash_level(reference, _miss(reference).thing)
 } else := ["warning", sprintf("%s is in neither the overlays nor the snapshot", [references.shown(reference)])] if {
+	_not_saved(reference)
+} else := ["warning", sprintf("nothing in sight makes %s", [references.shown(reference)])] if {
+	_miss(reference)
+}
+
+_not_saved(reference) if {
 	input.snapshot.listed[reference.kind]
 	not references.anywhere(reference)
 	not reference.row.shape
 	_unseen_makers(sight.sources, reference) == []
 	not reference.kind in _variably_named
-} else := ["warning", sprintf("nothing in sight makes %s", [references.shown(reference)])] if {
-	_misses[reference.target]
 }
+
+# A namespace that Flux or a further overlay sets puts both in one, and Kustomize then adds the hash to the reference.
+_hash_level(reference, thing) := "warning" if {
+	values.unplaced(thing.object)
+	thing.namespace != reference.namespace
+	thing.object.ensemble.overlay == reference.object.ensemble.overlay
+} else := "error"
 
 _variably_named := {thing.kind | some thing in targets.things; references.templated(thing.name)}
 
 _hint(reference) := {"help": _advice(reference, ""), "related": _related(miss.thing, "is the nearest")} if {
-	miss := _misses[reference.target]
+	miss := _miss(reference)
 } else := {}
 
 _advice(reference, otherwise) := sprintf(_remedies[miss.how], [references.shown(miss.thing)]) if {
-	miss := _misses[reference.target]
+	miss := _miss(reference)
 } else := otherwise
 
 _remedies := {

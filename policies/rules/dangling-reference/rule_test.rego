@@ -32,12 +32,17 @@ _service(port) := _object("v1", "Service", "web", {"spec": {"selector": {"app": 
 
 _http := _service({"name": "http", "port": 80, "targetPort": 8080})
 
+_headless(names) := object.union(_http, {"spec": {
+	"clusterIP": "None",
+	"ports": [{"port": 80, "targetPort": name} | some name in names],
+}})
+
 _route(name, port) := _object("route.openshift.io/v1", "Route", "front", {"spec": {
 	"to": {"name": name},
 	"port": {"targetPort": port},
 }})
 
-_given(parts) := ensemble.input(object.union({"cluster": {"distro": "kubernetes"}}, parts))
+_given(parts) := ensemble.input(whole) if whole := object.union({"cluster": {"distro": "kubernetes"}}, parts)
 
 _levels(given) := [finding.level | some finding in found] if found := rule.findings with input as given
 
@@ -69,6 +74,8 @@ test_warnings[name] if {
 		"a new chart may make it": {"objects": [_user, _release], "previous": [_user, _fetched]},
 		"no longer renewed": {"objects": [_user], "previous": [_user, _certificate]},
 		"not saved": {"objects": [_user], "snapshot": _saved},
+		"hash, before a namespace is set": {"objects": [_user, _in("", _secret("login-h9t7k2fk8f"))]},
+		"no port of a headless Service": {"objects": [_headless(["peers"]), _pod({})]},
 		"slip": {"objects": [_user, _secret("logins")]},
 		"other namespace": {"objects": [_user, _in("vault", _fetched)]},
 		"twin": {"objects": [_user, _object("v1", "ConfigMap", "login", {})]},
@@ -97,6 +104,7 @@ test_quiet[name] if {
 		"no evidence": {"objects": [_user]},
 		"variable": {"objects": [_key_user("${KEY}"), _secret("login")]},
 		"filled in later": {"objects": [_key_user("tls.crt"), _object("v1", "Secret", "login", {})]},
+		"a spare port": {"objects": [_headless(["http", "peers"]), _pod({"ports": [{"name": "http"}]})]},
 		"port": {"objects": [_route("web", 8080), _http]},
 		"mistyped": {"objects": [_pod({"envFrom": "login", "env": [{"valueFrom": {"secretKeyRef": {"name": 5}}}]})]},
 	}
@@ -113,11 +121,15 @@ test_a_chart_with_hidden_values_proves_no_key if {
 	_levels(object.union(given, {"units": {"db": {"uncertain": true}}})) == ["warning"]
 }
 
-test_reports_a_missing_path if {
+test_reports_a_path[kind] if {
+	some kind, want in {
+		"missing-path": ["error", "nothing will be deployed: not found"],
+		"empty-pattern": ["warning", "this generator makes no Application: not found"],
+	}
 	given := _given({"objects": [_release]})
-	obstacle := {"kind": "missing-path", "object": given.objects[0], "path": [], "message": "no such path", "help": ""}
+	obstacle := {"kind": kind, "object": given.objects[0], "path": [], "message": "not found", "help": ""}
 	found := rule.findings with input as object.union(given, {"obstacles": [obstacle]})
-	[finding.message | some finding in found] == ["nothing will be deployed: no such path"]
+	[[object.get(finding, "level", "error"), finding.message] | some finding in found] == [want]
 }
 
 test_names_the_near_miss if {

@@ -31,6 +31,21 @@ findings contains {"object": pod.object, "path": word.path, "container": contain
 	message := sprintf("the shell will stop at a syntax error: %s", [_fault("shell", word.text)])
 }
 
+# In a file of Prometheus rules, a slip of the indentation still parses: it moves expr into the text above.
+findings contains {"object": map, "path": ["data", key], "message": message, "help": "mend its indentation"} if {
+	some map in input.kinds["/ConfigMap"]
+	some key, text in map.data
+	is_string(text)
+	contains(text, "groups:")
+	regex.match(`(?m)^groups:`, text)
+	yaml.is_valid(text)
+	some group in yaml.unmarshal(text).groups
+	some rule in group.rules
+	some field in ["alert", "record"]
+	not rule.expr
+	message := sprintf("no rule in %v will be loaded: %v has no expr", [key, rule[field]])
+}
+
 _languages := {".yaml": "yaml", ".yml": "yaml", ".json": "json", ".sh": "shell"}
 
 _names := {"yaml": "YAML", "json": "JSON", "shell": "a shell script"}

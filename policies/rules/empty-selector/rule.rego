@@ -26,16 +26,18 @@ findings contains object.union(finding, _verdict(selection)) if {
 
 _verdict(selection) := {
 	"level": "error", "change": true,
-	"message": sprintf("%s: after this change it selects no %s", [_effects[selection.object.kind], selection.of]),
+	"message": sprintf("%s: after this change it selects no %s", [_effect(selection), selection.of]),
 	"related": {"object": taken.object, "path": ["metadata", "name"], "message": "matched in the baseline"},
 } if {
 	taken := _formerly(selection)[0]
 } else := object.union(_hint(selection), {
 	"level": "warning",
-	"message": sprintf("%s: it selects no %s in %s", [_effects[selection.object.kind], selection.of, selection.namespace]),
+	"message": sprintf("%s: it selects no %s in %s", [_effect(selection), selection.of, selection.namespace]),
 }) if {
 	not selection.namespace in _relabelled
 }
+
+_effect(selection) := _effects[selection.object.kind]
 
 _effects := {
 	"Service": "this Service has no endpoints", "PodDisruptionBudget": "this budget protects nothing",

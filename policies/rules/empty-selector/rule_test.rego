@@ -23,7 +23,8 @@ _monitor(spec) := _object(
 )
 
 _levels(parts) := [finding.level | some finding in found] if {
-	given := ensemble.input(object.union({"cluster": {"distro": "kubernetes"}}, parts))
+	whole := object.union({"cluster": {"distro": "kubernetes"}}, parts)
+	given := ensemble.input(whole)
 	found := rule.findings with input as given
 }
 

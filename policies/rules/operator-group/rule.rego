@@ -40,7 +40,9 @@ _bare := [subscription |
 	not _groups[subscription.ensemble.namespace]
 ]
 
-_groups := ensemble.group([[parts[2], parts[3]] | some key in _keys; parts := split(key, "/")])
+_groups := ensemble.group(_places)
+
+_places := [array.slice(split(key, "/"), 2, 4) | some key in _keys]
 
 _keys := {key | some key in sight.stock; startswith(key, "operators.coreos.com/OperatorGroup/")} | {item.ensemble.key |
 	some item in input.kinds["operators.coreos.com/OperatorGroup"]

@@ -6,9 +6,10 @@
 # custom:
 #   level: error
 #   baseline: true
-#   help: make what it needs a hook of the same phase, or give that an earlier sync-wave
+#   help: make what it needs a hook of the same phase, or give that an earlier sync-wave or hook-weight
 package ensemble.rules["sync-order"]
 
+import data.ensemble.lib.controllers
 import data.ensemble.lib.references
 import data.ensemble.lib.targets
 import data.ensemble.lib.waves
@@ -16,7 +17,7 @@ import data.ensemble.lib.waves
 findings contains {"object": reference.object, "path": reference.path, "message": message, "related": related} if {
 	some [reference, maker] in _too_late
 	_not_deployed(maker.object)
-	message := sprintf("the sync will hang: this runs in %s, and %s is created only in %s", [
+	message := sprintf("the deployment will hang: this runs in %s, and %s is created only in %s", [
 		waves.shown(reference.object),
 		references.shown(reference),
 		waves.shown(maker.object),
@@ -59,11 +60,15 @@ _made := references.filed([thing |
 
 _not_deployed(maker) if input.added[maker.ensemble.key]
 
-_not_deployed(maker) if waves.fleeting(maker)
+_not_deployed(maker) if controllers.transient(maker)
 
 _dependencies := [reference |
 	some kind in ["kustomize.toolkit.fluxcd.io/Kustomization", "helm.toolkit.fluxcd.io/HelmRelease"]
 	some reference in ensemble.named(input.kinds[kind], {"at": "spec.dependsOn.*", "to": kind})
 ]
 
-_rings := ensemble.cycles(ensemble.group([[edge.object.ensemble.key, edge.target] | some edge in _dependencies]))
+_edges := [[edge.object.ensemble.key, edge.target] | some edge in _dependencies]
+
+_rings := ensemble.cycles(_successors)
+
+_successors := ensemble.group(_edges)

@@ -41,9 +41,10 @@ type expansion struct {
 	ownName  string // of the set's cluster, unless a Secret gives it
 	listings map[listingKey][]string
 
-	gaps    []inventory.Obstacle
-	named   bool // ownName was used
-	guessed bool // some cluster may not be registered
+	gaps      []inventory.Obstacle
+	unmatched string // says which git pattern of the current generator matched nothing, if one did
+	named     bool   // ownName was used
+	guessed   bool   // some cluster may not be registered
 }
 
 // Read is the [owner.Reader] of an ApplicationSet.
@@ -92,9 +93,13 @@ func expand(set owner.Object, sight owner.Sight, ownName string) (_ owner.Plan, 
 	x := &expansion{spec: read.Spec, set: set, sight: sight, text: text, ownName: ownName, listings: map[listingKey][]string{}}
 	plan := owner.Plan{Namespace: set.LandsIn, Template: owner.Field("spec", "template")}
 	for i, written := range x.Generators {
+		x.unmatched = ""
 		applications, err := x.applications(written)
-		blocked := asObstacle(err, append(owner.Field("spec", "generators"), manifest.Index(i)))
+		field := append(owner.Field("spec", "generators"), manifest.Index(i))
+		blocked := asObstacle(err, field)
 		switch {
+		case err == nil && len(applications) == 0 && x.unmatched != "":
+			x.gaps = append(x.gaps, inventory.Obstacle{Kind: inventory.EmptyPattern, Path: field, Message: x.unmatched})
 		case err == nil:
 			plan.Objects = append(plan.Objects, applications...)
 		case blocked == nil:

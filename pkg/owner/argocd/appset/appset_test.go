@@ -71,6 +71,8 @@ func TestPlainTemplates(t *testing.T) {
 		{"{git: {HERE, directories: [{path: 'apps/W*', exclude: true}, {path: 'apps/*'}], pathParamPrefix: p}}", "{{p.path.basename}}", "db"},
 		{"{git: {HERE, directories: [{path: 'apps/**/deep'}, {path: 'gone/*'}], values: {v: '{{path[1]}}'}}}", "{{values.v}}", "db"},
 		{"{git: {HERE, files: [{path: 'sites/*/site.yaml'}, {path: sites/old, exclude: true}]}}", "{{site.name}}", "east w1 w2"},
+		{"{git: {HERE, files: [{path: 'sites/*/east'}]}}", "{{path}}", "(empty-pattern)"},
+		{"{git: {HERE, directories: [{path: apps/db}, {path: 'apps/*', exclude: true}]}}", "{{path}}", ""},
 		{"{git: {HERE, files: [{path: sites/east/site.yaml}]}}", "{{site.zones.1}}{{size}}{{path.filename}}", "b3site.yaml"},
 		{"{git: {HERE, files: [{path: bad/site.yaml}]}}", "x", "(build-failed)"},
 		{"{git: {repoURL: 'https://git.example.com/other', files: [{path: a}]}}", "x", "(unseen)"},

@@ -49,9 +49,9 @@ func (g *gitGenerator) generate(x *expansion, _ int) (all []mapping, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	patterns, match := g.Files, matchFiles
+	patterns, match, what, gaps := g.Files, matchFiles, "file", len(x.gaps)
 	if len(g.Directories) > 0 {
-		patterns, match = g.Directories, matchDirectories
+		patterns, match, what = g.Directories, matchDirectories, "directory"
 	}
 	chosen, excluded := map[string]bool{}, []string(nil)
 	for _, pattern := range patterns {
@@ -64,6 +64,9 @@ func (g *gitGenerator) generate(x *expansion, _ int) (all []mapping, _ error) {
 				excluded = append(excluded, name)
 			}
 		}
+	}
+	if len(chosen) == 0 && len(x.gaps) == gaps {
+		x.unmatched = "no " + what + " matches " + patterns[0].Path
 	}
 	for _, name := range excluded {
 		delete(chosen, name)
