@@ -116,7 +116,7 @@ func readsAlike(root load.Unit, how recipe.Recipe) bool {
 		return true
 	}
 	// What was fetched may have been a chart, which Flux cannot inflate.
-	mayHaveChart := how.Reader == recipe.Flux && slices.ContainsFunc(root.Content.Builds, func(b *project.Build) bool { return b.Volatile })
+	mayHaveChart := how.Reader == recipe.Flux && slices.ContainsFunc(root.Content.Builds, func(b *project.Build) bool { return b.RanHelm })
 	return root.Folder != "" && (how.Path == root.Folder || how.Files == nil && how.Artifact.IsZero() && !mayHaveChart)
 }
 

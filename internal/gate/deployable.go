@@ -95,7 +95,7 @@ func checkRepeatable(ctx context.Context, p *project.Project, units []load.Unit,
 	for _, change := range changes {
 		stale[path.Dir(change.Path)] = true
 	}
-	suspects := slices.DeleteFunc(slices.Clone(units), func(unit load.Unit) bool { return !stale[unit.Folder] || !unit.Output.Volatile })
+	suspects := slices.DeleteFunc(slices.Clone(units), func(unit load.Unit) bool { return !stale[unit.Folder] || !unit.Output.Volatile && !unit.Output.RanHelm })
 	return parallel.Each(len(suspects), p.Workers.Size(), func(i int) error {
 		again, err := p.Today.BuildAgain(ctx, suspects[i].Name)
 		if err != nil {

@@ -46,7 +46,7 @@ func Inspect(ctx context.Context, opts Options) (*report.Report, []load.Cluster,
 
 // Render brings the rendered tree in step with the overlays if no error stands.
 func Render(ctx context.Context, opts Options) (*report.Report, error) {
-	p, err := opts.Open(ctx, project.Options{Write: !opts.Check})
+	p, err := opts.Open(ctx, project.Options{Write: !opts.Check, Exact: true})
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func Print(ctx context.Context, opts Options) ([]byte, *report.Report, error) {
 		return nil, nil, errors.New("--stdout prints one overlay; name exactly one")
 	}
 	// A controller's checkout is thrown away, its machine is shared, and it may have no Git.
-	p, err := opts.Open(ctx, project.Options{ReadOnly: true, NoGit: !opts.Staged && opts.Base == ""})
+	p, err := opts.Open(ctx, project.Options{ReadOnly: true, Exact: true, NoGit: !opts.Staged && opts.Base == ""})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -35,7 +35,8 @@ type Traits struct {
 
 	Copied      []manifest.Copy // values that were copied out of Secrets
 	HoldsSecret bool            // it has a Secret, or such a copy
-	Volatile    bool            // it fetched or inflated something, which no read describes
+	Volatile    bool            // it fetched something that may move, which no read describes
+	RanHelm     bool
 }
 
 // FilesRead lists the sources that a build read.
@@ -54,7 +55,7 @@ func newBuild(how recipe.Recipe, result *worker.Built) (*Build, error) {
 	}
 	b.Traits = Traits{
 		Notes: result.Notes, Hosts: hosts.Summarize(result.Objects),
-		Targets: result.Targets, Chart: result.Chart, Generators: result.Generators, Copied: result.Copied, Volatile: result.Volatile,
+		Targets: result.Targets, Chart: result.Chart, Generators: result.Generators, Copied: result.Copied, Volatile: result.Volatile, RanHelm: result.RanHelm,
 		HoldsSecret: len(result.Copied) > 0 || slices.ContainsFunc(result.Objects, secret.In),
 	}
 	b.Content.Builds = []*Build{b}

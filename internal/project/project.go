@@ -33,6 +33,7 @@ type Options struct {
 	Write    bool // no other run may use the root meanwhile
 	NoGit    bool // never run Git, which the machine may lack
 	NoCache  bool
+	Exact    bool // the builds' bytes are output, so charts, which may read the clock, run afresh
 	ReadOnly bool // store nothing in the cache
 	Progress func(built, total int)
 }
@@ -87,7 +88,11 @@ func Open(ctx context.Context, root Root, opts Options) (_ *Project, err error) 
 		p.Cache = cache.Open(opts.ReadOnly || len(opts.Edits) > 0)
 		p.onClose(p.Cache.Trim)
 	}
-	p.builder = newBuilder(p.Workers, shelf{p.Cache, root.Dir}, opts.Progress)
+	kept := shelf{cache: p.Cache, root: root.Dir}
+	if !opts.Exact {
+		kept.helm = identifyHelm()
+	}
+	p.builder = newBuilder(p.Workers, kept, opts.Progress)
 	p.Today = &Revision{Files: files, builder: p.builder, pinned: p.pinned, staged: opts.Staged}
 	if p.Today.Config, p.Today.Configured, err = p.readConfig(opts.Defaults); err != nil {
 		return nil, err

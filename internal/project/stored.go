@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/gob"
 	"fmt"
+	"os"
+	"os/exec"
 	"strconv"
 
 	"github.com/ensemblectl/ensemblectl/internal/cache"
@@ -17,11 +19,27 @@ import (
 type shelf struct {
 	cache *cache.Cache
 	root  string
+	// helm names the helm program on PATH. If it is empty, no build that ran helm is reused.
+	helm string
+}
+
+// identifyHelm tells one helm program from another without running it.
+func identifyHelm() string {
+	name, err := exec.LookPath("helm")
+	if err != nil {
+		return ""
+	}
+	info, err := os.Stat(name)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(name, info.Size(), info.ModTime().UnixNano())
 }
 
 // A storedBuild is a build's second entry.
 type storedBuild struct {
 	Traits  Traits
+	Helm    string // the program that it ran, if any
 	Files   []tree.File
 	Objects []byte // encoded apart, since most runs need only the files
 }
@@ -56,7 +74,7 @@ func (s shelf) get(at *Revision, how recipe.Recipe) (*Build, bool) {
 		if !ok || !source.FillOutline(at.Files.Store, reads) {
 			continue
 		}
-		if stored, ok := cache.Get[storedBuild](s.cache, s.buildKey(at, how, reads)); ok {
+		if stored, ok := cache.Get[storedBuild](s.cache, s.buildKey(at, how, reads)); ok && (!stored.Traits.RanHelm || s.helm != "" && s.helm == stored.Helm) {
 			b := &Build{Recipe: how, Reads: reads, Traits: stored.Traits}
 			b.Content = Lazy(stored.Files, func() (all Loaded, err error) {
 				err = gob.NewDecoder(bytes.NewReader(stored.Objects)).Decode(&all.Objects)
@@ -70,7 +88,7 @@ func (s shelf) get(at *Revision, how recipe.Recipe) (*Build, bool) {
 }
 
 func (s shelf) put(at *Revision, b *Build) {
-	if !s.cache.Writable() || b.Volatile {
+	if !s.cache.Writable() || b.Volatile || b.RanHelm && s.helm == "" {
 		return
 	}
 	var encoded bytes.Buffer
@@ -78,6 +96,6 @@ func (s shelf) put(at *Revision, b *Build) {
 	if err != nil || gob.NewEncoder(&encoded).Encode(objects) != nil {
 		return
 	}
-	cache.Put(s.cache, s.buildKey(at, b.Recipe, b.Reads), storedBuild{b.Traits, b.Content.Files, encoded.Bytes()})
+	cache.Put(s.cache, s.buildKey(at, b.Recipe, b.Reads), storedBuild{b.Traits, s.helm, b.Content.Files, encoded.Bytes()})
 	cache.Put(s.cache, s.outlineKey(at, b.Recipe, at.Commit != ""), source.Outline(b.Reads))
 }

@@ -17,11 +17,12 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
-// disk is the work tree. It remembers types and digests, so it serves one run.
+// disk is the work tree. It remembers types, names and digests, so it serves one run.
 type disk struct {
 	dirs         *directories
 	storedWithLF func() (map[string]bool, error)
 	types        memo[fs.FileMode]
+	names        memo[[]string]
 	digests      memo[digested]
 	kept         atomic.Int64 // bytes of content in digests
 }
@@ -50,6 +51,11 @@ func (d *disk) Type(name string) (fs.FileMode, error) {
 }
 
 func (d *disk) Names(dir string) ([]string, error) {
+	names, err := d.names.get(dir, func() ([]string, error) { return d.list(dir) })
+	return slices.Clone(names), err
+}
+
+func (d *disk) list(dir string) ([]string, error) {
 	file, err := d.dirs.open(dir, ".")
 	if err != nil {
 		return nil, describe(dir, err)

@@ -34,8 +34,8 @@ func matchesCommand(t *testing.T, f files, opts Options) {
 	keepsNoScratch(t)
 	result := f.build(t, opts)
 	same(t, string(want), string(manifest.Stream(result.Objects)))
-	if result.Volatile != (opts.Helm || opts.Remote != nil) {
-		t.Errorf("volatile: %v", result.Volatile)
+	if result.RanHelm != opts.Helm {
+		t.Errorf("ran helm: %v", result.RanHelm)
 	}
 }
 

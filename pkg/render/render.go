@@ -63,7 +63,8 @@ func (o Options) NewClient(fsys fs.FS) *fetch.Client {
 type Result struct {
 	Objects    []manifest.Object // in Kustomize's order
 	Notes      []string          // deprecations and the like, each naming its file
-	Volatile   bool              // holds the helm program's output, or what was fetched and may move, so it must not be cached
+	Volatile   bool              // holds what was fetched and may move, so it must not be cached
+	RanHelm    bool              // holds the helm program's output, which may differ from run to run
 	Copied     []manifest.Copy   // out of Secrets, which Objects may lack
 	Targets    []Target          // of the patches, images and replacements
 	Chart      Chart
@@ -109,7 +110,7 @@ func Build(ctx context.Context, fsys fs.FS, overlay string, opts Options) (*Resu
 	remarks := slices.Clone(p.notes)
 	noteUnusedVars(logged, p.overlay().site, &remarks)
 	return &Result{
-		Objects: objects, Notes: remarks, Volatile: p.volatile, Copied: copiedSecrets(p.inputs.all), Targets: targetsOf(p, seen),
+		Objects: objects, Notes: remarks, Volatile: p.volatile, RanHelm: p.ranHelm, Copied: copiedSecrets(p.inputs.all), Targets: targetsOf(p, seen),
 		Chart: p.chartOf(objects), Generators: p.generators,
 	}, nil
 }
