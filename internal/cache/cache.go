@@ -46,14 +46,6 @@ func Open(readOnly bool) *Cache {
 	return &Cache{dir: filepath.Join(dir, "ensemblectl"), program: program, secret: secret, readOnly: readOnly}
 }
 
-// FetchedDir is where downloads are kept, which serve any build of this program. A nil cache has none.
-func (c *Cache) FetchedDir() string {
-	if c == nil {
-		return ""
-	}
-	return filepath.Join(c.dir, "fetched")
-}
-
 // identifyProgram tells one build of this program from another. The Go linker
 // puts a hash of the whole binary near its start, which saves reading the rest.
 func identifyProgram() (string, error) {
@@ -107,11 +99,8 @@ func Get[T any](c *Cache, key Key) (value T, ok bool) {
 		return value, false
 	}
 	s := newSeal(c.secret, c.program, key)
-	data, err := os.ReadFile(filepath.Join(c.shardOf(s), s.name))
-	if err == nil {
-		data, err = s.cipher.Open(data[:0], nil, data, nil)
-	}
-	return value, err == nil && gob.NewDecoder(bytes.NewReader(data)).Decode(&value) == nil
+	data, ok := s.read(c.shardOf(s))
+	return value, ok && gob.NewDecoder(bytes.NewReader(data)).Decode(&value) == nil
 }
 
 // Put stores a value.
@@ -122,5 +111,5 @@ func Put[T any](c *Cache, key Key, value T) {
 	}
 	s := newSeal(c.secret, c.program, key)
 	c.written.Store(c.shardOf(s), true)
-	writeWhole(c.shardOf(s), s.name, s.cipher.Seal(nil, nil, payload.Bytes(), nil))
+	_ = s.write(c.shardOf(s), payload.Bytes())
 }

@@ -75,3 +75,18 @@ func TestTrimKeepsTheNewest(t *testing.T) {
 	add("large", maxShardBytes, time.Minute)
 	expect(1)
 }
+
+func TestBoxKeepsWhatWasUsedLast(t *testing.T) {
+	box := Box{Dir: t.TempDir()}
+	for i, name := range []string{"used", "unused"} {
+		if box.Write(name, nil) != nil || os.Chtimes(box.Path(name), time.Time{}, time.Unix(int64(i+1), 0)) != nil {
+			t.Fatal("cannot make an entry")
+		}
+	}
+	box.Touch("used")
+	box.Trim(1<<10, 1)
+	_, used := box.Read("used")
+	if _, unused := box.Read("unused"); !used || unused {
+		t.Errorf("kept the used one: %t, the other: %t", used, unused)
+	}
+}

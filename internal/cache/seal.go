@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/hmac"
@@ -32,6 +33,18 @@ func newSeal(secret []byte, program string, key Key) seal {
 	return seal{hex.EncodeToString(sum[32:]), gcm}
 }
 
+func (s seal) read(dir string) ([]byte, bool) {
+	data, err := os.ReadFile(filepath.Join(dir, s.name))
+	if err == nil {
+		data, err = s.cipher.Open(data[:0], nil, data, nil)
+	}
+	return data, err == nil
+}
+
+func (s seal) write(dir string, content []byte) error {
+	return writeWhole(dir, s.name, s.cipher.Seal(nil, nil, content, nil))
+}
+
 // readSecret returns nil if the user has no secret, or a damaged one.
 func readSecret(file string) []byte {
 	secret, err := os.ReadFile(file)
@@ -45,25 +58,25 @@ func readSecret(file string) []byte {
 func makeSecret(file string) []byte {
 	secret := make([]byte, sha256.Size)
 	rand.Read(secret)
-	if !writeWhole(filepath.Dir(file), filepath.Base(file), secret) {
+	if writeWhole(filepath.Dir(file), filepath.Base(file), secret) != nil {
 		return nil
 	}
 	return secret
 }
 
 // writeWhole makes a file that only the user may read. A reader sees all of it or none.
-func writeWhole(dir, name string, content []byte) bool {
-	if os.MkdirAll(dir, 0o700) != nil {
-		return false
+func writeWhole(dir, name string, content []byte) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
 	}
 	file, err := os.CreateTemp(dir, "new-")
 	if err != nil {
-		return false
+		return err
 	}
+	defer os.Remove(file.Name())
 	_, err = file.Write(content)
-	if file.Close() != nil || err != nil || os.Rename(file.Name(), filepath.Join(dir, name)) != nil {
-		_ = os.Remove(file.Name())
-		return false
+	if err := cmp.Or(err, file.Close()); err != nil {
+		return err
 	}
-	return true
+	return os.Rename(file.Name(), filepath.Join(dir, name))
 }

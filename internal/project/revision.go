@@ -117,7 +117,7 @@ func Empty() *Revision {
 
 // allowedBy gives what any of the files lets a build do. The first file's mirror of a prefix counts.
 func (p *Project) allowedBy(files ...*config.Config) (allowed render.Options) {
-	allowed.Mirrors, allowed.Store = map[string]string{}, fetch.Store{Kept: p.Cache.FetchedDir(), ReadOnly: !p.Cache.Writable()}
+	allowed.Mirrors, allowed.Store = map[string]string{}, fetch.Store{Kept: p.Cache.Fetched(), ReadOnly: !p.Cache.Writable()}
 	for _, file := range slices.Backward(files) {
 		maps.Copy(allowed.Mirrors, file.Mirrors)
 		allowed.Helm = allowed.Helm || file.Helm

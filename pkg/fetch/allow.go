@@ -53,12 +53,12 @@ func (a address) within(prefix address) bool {
 }
 
 // Allow returns a [*NotAllowedError] unless the URL is under one of the allowed prefixes.
-func (c *Client) Allow(raw string) error {
+func (r *Router) Allow(raw string) error {
 	target, ok := parseAddress(raw)
 	if !ok {
 		return &NotAllowedError{URL: Display(raw)}
 	}
-	for _, allowed := range c.allowed {
+	for _, allowed := range r.allowed {
 		if prefix, ok := parseAddress(allowed); ok && target.within(prefix) {
 			return nil
 		}
@@ -75,9 +75,9 @@ func (c *Client) Allow(raw string) error {
 }
 
 // visit is Allow for a URL that is about to be requested.
-func (c *Client) visit(raw string) error {
-	c.visited = append(c.visited, Display(raw))
-	return c.Allow(raw)
+func (r *Router) visit(raw string) error {
+	r.visited = append(r.visited, Display(raw))
+	return r.Allow(raw)
 }
 
 var fileURL = lazyregexp.New(`(?i)^[^?]*\.(ya?ml|json|tgz)(\?.*)?$`)

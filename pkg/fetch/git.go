@@ -40,8 +40,8 @@ func (c *Client) Clone(ctx context.Context, repo Repository) (fs.FS, error) {
 	case strings.HasPrefix(repo.Ref, "-"):
 		return nil, errors.New("a ref cannot start with a dash; name a branch, a tag or a commit")
 	}
-	files, err := c.rememberTree(ctx, []string{to.URL, "git", strconv.FormatBool(repo.Submodules)}, repo.Ref, func(ref string) ([]byte, error) {
-		return c.clone(ctx, Repository{to.URL, ref, repo.Submodules})
+	files, err := c.rememberTree(ctx, []string{to.URL, "git", strconv.FormatBool(repo.Submodules)}, repo.Ref, func() ([]byte, error) {
+		return c.clone(ctx, Repository{to.URL, repo.Ref, repo.Submodules})
 	})
 	if err == nil {
 		c.clones[repo] = files
@@ -60,11 +60,15 @@ func (c *Client) clone(ctx context.Context, repo Repository) ([]byte, error) {
 	if err := target.fill(ctx, ".", repo.URL, cmp.Or(repo.Ref, "HEAD"), 0); err != nil {
 		return nil, err
 	}
-	commit, err := target.run(ctx, ".", "rev-parse", "HEAD")
+	fetched, err := target.git.Dir.ReadFile(".git/FETCH_HEAD")
 	if err != nil {
 		return nil, Failed(repo.URL, err)
 	}
-	packed, err := packDir(target.git.Dir.FS(), strings.TrimSpace(commit))
+	comment := ""
+	if strings.Contains(string(fetched), "\tbranch '") {
+		comment = ofBranch
+	}
+	packed, err := packDir(target.git.Dir.FS(), comment)
 	if err != nil {
 		return nil, Failed(repo.URL, err)
 	}

@@ -57,14 +57,15 @@ func (c *Client) Download(ctx context.Context, raw string) ([]byte, error) {
 		return nil, err
 	}
 	if to.Path != "" {
-		return FromMirror(c, raw, to.Path, func(root fs.FS) ([]byte, error) { return fs.ReadFile(root, to.Path) })
+		return FromMirror(&c.Router, raw, to.Path, func(root fs.FS) ([]byte, error) { return fs.ReadFile(root, to.Path) })
 	}
 	beforeQuery, _, _ := strings.Cut(to.URL, "?")
 	folders := strings.Split(beforeQuery, "/")
 	request := Request{Name: []string{to.URL, "file"}, Fixed: slices.ContainsFunc(folders[min(3, len(folders)):], IsFixed)}
-	if folders[len(folders)-1] != "index.yaml" { // a chart repository's, which is large and no manifest
-		request.Keep = keepManifests
+	if folders[len(folders)-1] == "index.yaml" { // a chart repository's, which is large and gains versions
+		request.Fixed, request.OneRun = false, true
 	}
+	request.OneRun = request.OneRun || strings.HasSuffix(beforeQuery, ".tgz") // a chart is kept by its name and version
 	return c.Remember(ctx, request, func() ([]byte, error) { return c.download(ctx, to.URL) })
 }
 

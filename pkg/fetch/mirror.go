@@ -12,6 +12,22 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/source"
 )
 
+// A Router decides where each URL may be read from, and notes what was asked of it.
+type Router struct {
+	// Mirrors says where to fetch each URL prefix from instead: a URL, or a directory in Root.
+	Mirrors map[string]string
+	Root    fs.FS
+	// Spare, if set, has the mirrors that Root lacks, as when Root is a commit from before they were added.
+	Spare fs.FS
+
+	allowed []string
+	visited []string // each URL that was requested, as errors show it
+	moving  bool
+}
+
+// Moving reports whether something was asked for that may differ in another run.
+func (r *Router) Moving() bool { return r.moving }
+
 // A Route says where a URL's content comes from. One of its fields is set.
 type Route struct {
 	URL  string // allowed
@@ -20,16 +36,16 @@ type Route struct {
 
 // Route applies the mirror with the longest prefix, if any. A directory needs no
 // permission. Another URL needs that either it or the one that it mirrors is allowed.
-func (c *Client) Route(raw string) (Route, error) {
+func (r *Router) Route(raw string) (Route, error) {
 	target, _ := parseAddress(raw)
 	mirror, depth := "", -1
-	for _, written := range slices.Sorted(maps.Keys(c.Mirrors)) {
+	for _, written := range slices.Sorted(maps.Keys(r.Mirrors)) {
 		if prefix, ok := parseAddress(written); ok && target.within(prefix) && len(prefix.segments) > depth {
-			mirror, depth = strings.TrimSuffix(c.Mirrors[written], "/"), len(prefix.segments)
+			mirror, depth = strings.TrimSuffix(r.Mirrors[written], "/"), len(prefix.segments)
 		}
 	}
 	if depth < 0 {
-		return Route{URL: raw}, c.Allow(raw)
+		return Route{URL: raw}, r.Allow(raw)
 	}
 	rest := strings.Join(target.segments[depth:], "/")
 	if !IsURL(mirror) {
@@ -45,10 +61,10 @@ func (c *Client) Route(raw string) (Route, error) {
 	if _, query, ok := strings.Cut(raw, "?"); ok {
 		routed += "?" + query
 	}
-	if c.Allow(raw) == nil && c.Allow(routed) != nil {
-		c.allowed = append(c.allowed, mirror)
+	if r.Allow(raw) == nil && r.Allow(routed) != nil {
+		r.allowed = append(r.allowed, mirror)
 	}
-	return Route{URL: routed}, c.Allow(routed)
+	return Route{URL: routed}, r.Allow(routed)
 }
 
 // IsURL reports whether a text can be a prefix of URLs.
@@ -59,11 +75,11 @@ func IsURL(text string) bool {
 
 // FromMirror reads from the Root, or else the Spare, what stands in for a URL. The
 // error of read wraps [fs.ErrNotExist] if it does not find that, which wanted names.
-func FromMirror[T any](c *Client, raw, wanted string, read func(root fs.FS) (T, error)) (T, error) {
-	got, err := read(source.Confine(c.Root))
-	if errors.Is(err, fs.ErrNotExist) && c.Spare != nil {
-		c.moving = true
-		got, err = read(source.Confine(c.Spare))
+func FromMirror[T any](r *Router, raw, wanted string, read func(root fs.FS) (T, error)) (T, error) {
+	got, err := read(source.Confine(r.Root))
+	if errors.Is(err, fs.ErrNotExist) && r.Spare != nil {
+		r.moving = true
+		got, err = read(source.Confine(r.Spare))
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return got, &Error{URL: Display(raw), Cause: "its mirror has no " + wanted, Advice: "put it there, or correct mirrors in ensemble.yaml"}
@@ -74,8 +90,8 @@ func FromMirror[T any](c *Client, raw, wanted string, read func(root fs.FS) (T, 
 }
 
 // openMirrored takes the directory DIR@REF if there is one, and else DIR.
-func (c *Client) openMirrored(raw, dir, ref string) (fs.FS, error) {
-	return FromMirror(c, raw, "directory "+dir, func(root fs.FS) (fs.FS, error) {
+func (r *Router) openMirrored(raw, dir, ref string) (fs.FS, error) {
+	return FromMirror(r, raw, "directory "+dir, func(root fs.FS) (fs.FS, error) {
 		for _, name := range []string{dir + "@" + strings.ReplaceAll(shortRef(ref), "/", "-"), dir} {
 			if resolved, mode, err := source.Confine(root).Resolve(name); err == nil && mode.IsDir() {
 				return fs.Sub(root, resolved)

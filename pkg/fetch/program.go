@@ -16,7 +16,7 @@ import (
 )
 
 // A Program is git or helm, run in a temporary directory within a client's
-// limits. Whoever gives it a URL must first ask [Client.Allow].
+// limits. Whoever gives it a URL must first ask [Router.Allow].
 type Program struct {
 	Dir *os.Root // where it runs; empty at first
 	Env []string
@@ -24,15 +24,6 @@ type Program struct {
 	name    string
 	timeout time.Duration
 	maxSize int64
-}
-
-// NewProgram makes a directory for a program on PATH to run in.
-func (c *Client) NewProgram(name string) (*Program, error) {
-	dir, err := c.newTempDir()
-	if err != nil {
-		return nil, err
-	}
-	return &Program{Dir: dir, name: name, timeout: c.Timeout, maxSize: c.MaxSize}, nil
 }
 
 // An ExitError says that a program failed.

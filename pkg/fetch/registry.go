@@ -37,13 +37,13 @@ type Layer struct {
 	Artifact string // the digest of the artifact's manifest
 }
 
-// PullLayer returns a layer of the artifact that a source names. Its URL must come from [Client.Route].
+// PullLayer returns a layer of the artifact that a source names. Its URL must come from [Router.Route].
 func (c *Client) PullLayer(ctx context.Context, from Source) (Layer, error) {
 	ref, err := c.resolve(ctx, from)
 	if err != nil {
 		return Layer{}, err
 	}
-	request := Request{Name: []string{from.URL, "layer", from.MediaType, ref}, Fixed: IsFixed(ref), Keep: Whole}
+	request := Request{Name: []string{from.URL, "layer", from.MediaType, ref}, Fixed: IsFixed(ref)}
 	stored, err := c.Remember(ctx, request, func() ([]byte, error) {
 		layer, err := c.pullLayer(ctx, from, ref)
 		return append([]byte(layer.Artifact+"\n"), layer.Content...), err
@@ -164,7 +164,7 @@ func packLayer(layer Layer, maxSize int64) ([]byte, error) {
 	for count, size := 0, int64(0); ; count++ {
 		header, err := reader.Next()
 		if errors.Is(err, io.EOF) {
-			return p.finish(layer.Artifact)
+			return p.finish("")
 		} else if err != nil {
 			return nil, damaged
 		}

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+
+	"github.com/ensemblectl/ensemblectl/internal/source"
 )
 
 // A Source is a tree of files that a controller fetches: a Git repository, or an
@@ -45,7 +47,7 @@ func (c *Client) Open(ctx context.Context, from Source) (fs.FS, error) {
 	if !IsOCI(from.URL) {
 		return c.Clone(ctx, Repository{URL: written, Ref: ref, Submodules: from.Submodules})
 	}
-	return c.rememberTree(ctx, []string{from.URL, "artifact", from.MediaType}, ref, func(ref string) ([]byte, error) {
+	return c.rememberTree(ctx, []string{from.URL, "artifact", from.MediaType}, ref, func() ([]byte, error) {
 		layer, err := c.pullLayer(ctx, from, ref)
 		if err != nil {
 			return nil, err
@@ -56,6 +58,16 @@ func (c *Client) Open(ctx context.Context, from Source) (fs.FS, error) {
 		}
 		return packed, nil
 	})
+}
+
+// rememberTree is [Client.Remember] for the tree that get packs. A branch may be named like a version.
+func (c *Client) rememberTree(ctx context.Context, name []string, ref string, get func() ([]byte, error)) (fs.FS, error) {
+	packed, err := c.Remember(ctx, Request{Name: append(name, ref), Fixed: IsFixed(ref), Moves: isOfBranch}, get)
+	if err != nil {
+		return nil, err
+	}
+	t, err := openTree(packed)
+	return source.FS{Store: t}, err
 }
 
 // resolve returns the ref to fetch from a routed source.
@@ -69,7 +81,7 @@ func (c *Client) resolve(ctx context.Context, from Source) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("the filter on the tags of %s is no regular expression", Display(from.URL))
 	}
-	request := Request{Name: []string{from.URL, "range", from.Range, from.TagFilter}, Keep: Whole}
+	request := Request{Name: []string{from.URL, "range", from.Range, from.TagFilter}}
 	ref, err := c.Remember(ctx, request, func() ([]byte, error) {
 		var tags []string
 		var err error

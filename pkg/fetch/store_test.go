@@ -6,11 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/ensemblectl/ensemblectl/internal/cache"
 	"github.com/ensemblectl/ensemblectl/pkg/fetch/fetchtest"
 )
 
@@ -50,14 +52,14 @@ func TestWhenASourceIsLookedUpAgain(t *testing.T) {
 		{URL: git, Ref: commit}: false, {URL: git, Ref: "v1.0.0"}: false, {URL: git, Ref: "main"}: true, {URL: git, Range: "1.x"}: true,
 		{URL: oci, Ref: digest}: false, {URL: oci, Ref: "1.0.0"}: false, {URL: oci}: true, {URL: oci, Range: "1.x"}: true,
 	}
-	first := Store{Run: t.TempDir(), Kept: t.TempDir(), MaxAge: time.Hour}
+	first := Store{Run: t.TempDir(), Kept: cache.Box{Dir: t.TempDir()}, MaxAge: time.Hour}
 	for from := range moves {
 		read(t, first, from, "version")
 	}
 	publish("1.1.0")
 	for from, moving := range moves {
 		before := server.Requests.Load() + registry.Requests.Load()
-		for name, store := range map[string]Store{"the same run": {Run: first.Run}, "a run soon after": {Kept: first.Kept, MaxAge: time.Hour}} {
+		for name, store := range map[string]Store{"the same run": {Run: first.Run, MaxAge: time.Hour}, "a run soon after": {Kept: first.Kept, MaxAge: time.Hour}} {
 			if got := read(t, store, from, "version"); got != "1.0.0" || server.Requests.Load()+registry.Requests.Load() != before {
 				t.Errorf("%+v in %s: got %s, or made a request", from, name, got)
 			}
@@ -67,6 +69,61 @@ func TestWhenASourceIsLookedUpAgain(t *testing.T) {
 		if asked != moving || (got == "1.1.0") != moving {
 			t.Errorf("%+v in a later run: got %s, asked: %t", from, got, asked)
 		}
+	}
+}
+
+func TestWhatIsWrittenNeverComesFromAnOldBranch(t *testing.T) {
+	for _, branch := range []string{"stable", "v1.2.3"} {
+		server := fetchtest.Serve(t, nil)
+		publish := func(version string) {
+			_ = os.Remove(filepath.Join(server.Dir, "repo", "version"))
+			server.Commit(t, "repo", files{"version": version})
+			server.Git(t, "repo", "branch", "--force", branch)
+		}
+		from, kept := Source{URL: server.URL + "/repo", Ref: branch}, cache.Box{Dir: t.TempDir()}
+		publish("old")
+		read(t, Store{Kept: kept, MaxAge: Recent}, from, "version")
+		publish("new")
+
+		run := t.TempDir()
+		checked, written := Store{Run: run, Kept: kept, MaxAge: Recent}, Store{Run: run, Kept: kept}
+		got := []string{read(t, checked, from, "version"), read(t, written, from, "version"), read(t, checked, from, "version")}
+		if !slices.Equal(got, []string{"old", "new", "old"}) {
+			t.Errorf("%s: one run checked, wrote and checked %q", branch, got)
+		}
+		client := New([]string{from.URL})
+		client.Store = written
+		if _, err := client.Open(t.Context(), from); err != nil || !client.Moving() {
+			t.Errorf("%s: a build of it would be cached (%v)", branch, err)
+		}
+	}
+}
+
+func TestWhatIsKeptIsSealed(t *testing.T) {
+	const password = "kx83-Tq1v-zz0p"
+	server := fetchtest.Serve(t, files{"v1.0.0/values.yaml": "password: " + password})
+	from := Source{URL: server.URL + "/repo", Ref: server.Commit(t, "repo", files{password: "a"})}
+	use := func(kept cache.Box) (requests int32) {
+		before := server.Requests.Load()
+		read(t, Store{Kept: kept}, from, password)
+		client := New([]string{server.URL})
+		defer client.Close()
+		client.Store.Kept = kept
+		if got, err := client.Download(t.Context(), server.URL+"/v1.0.0/values.yaml"); !strings.Contains(string(got), password) {
+			t.Errorf("got %q, %v", got, err)
+		}
+		return server.Requests.Load() - before
+	}
+	kept := cache.Box{Dir: t.TempDir(), Secret: "mine"}
+	first := use(kept)
+	names, _ := filepath.Glob(filepath.Join(kept.Dir, "*"))
+	for _, name := range names {
+		if content, _ := os.ReadFile(name); strings.Contains(string(content), password) || strings.Contains(string(content), server.URL) {
+			t.Errorf("%s can be read", name)
+		}
+	}
+	if again, other := use(kept), use(cache.Box{Dir: kept.Dir, Secret: "another's"}); again != 0 || other != first {
+		t.Errorf("%d requests, then %d with the secret and %d without", first, again, other)
 	}
 }
 
@@ -92,56 +149,18 @@ func TestClientsOfOneRunFetchOnce(t *testing.T) {
 func TestADamagedOrUnwritableStoreOnlyCostsTime(t *testing.T) {
 	server := fetchtest.Serve(t, nil)
 	from := Source{URL: server.URL + "/repo", Ref: server.Commit(t, "repo", files{"a": "sound"})}
-	store := Store{Kept: t.TempDir()}
+	store := Store{Kept: cache.Box{Dir: t.TempDir()}}
 	read(t, store, from, "a")
-	kept, _ := filepath.Glob(filepath.Join(store.Kept, "sha256-*"))
-	if len(kept) != 1 || os.WriteFile(kept[0], []byte("damaged"), 0o600) != nil {
-		t.Fatalf("kept %q", kept)
+	kept, _ := filepath.Glob(filepath.Join(store.Kept.Dir, "*"))
+	if len(kept) != 2 {
+		t.Fatalf("kept %q, want a pin and its content", kept)
 	}
-	for _, store := range []Store{store, {Kept: filepath.Join(kept[0], "under a file")}} {
-		if got := read(t, store, from, "a"); got != "sound" {
-			t.Errorf("got %q", got)
-		}
-	}
-}
-
-func TestSecretsAreNotKept(t *testing.T) {
-	const password = "kx83-Tq1v-zz0p"
-	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {password: " + password + "}}"
-	private := files{
-		"secret.yaml":                secret,
-		"literal/kustomization.yaml": "secretGenerator: [{name: a, literals: [password=" + password + "]}]",
-		"env/a.env":                  "password=" + password,
-	}
-	server := fetchtest.Serve(t, files{"v1.0.0/secret.yaml": secret, "v1.0.0/a.env": private["env/a.env"]})
-	server.Commit(t, "repo", private)
-	from := Source{URL: server.URL + "/repo", Ref: server.Commit(t, "repo", files{"env/kustomization.yaml": "secretGenerator: [{name: a, envs: [a.env]}]", "plain": "plain"})}
-	store := Store{Kept: t.TempDir()}
-	read(t, store, from, "plain")
-	for _, name := range []string{"secret.yaml", "a.env"} {
-		client := New([]string{server.URL})
-		client.Store = store
-		if _, err := client.Download(t.Context(), server.URL+"/v1.0.0/"+name); err != nil {
+	for i, store := range []Store{store, store, {Kept: cache.Box{Dir: filepath.Join(kept[0], "under a file")}}} {
+		if err := os.WriteFile(kept[i%2], []byte("damaged"), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		client.Close()
-	}
-
-	kept, _ := filepath.Glob(filepath.Join(store.Kept, "sha256-*"))
-	if len(kept) != 1 {
-		t.Fatalf("kept %q, want the repository alone", kept)
-	}
-	packed, _ := os.ReadFile(kept[0])
-	tree, err := openTree(packed)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for name, want := range private {
-		if size := tree.files[name].UncompressedSize64; size != 0 {
-			t.Errorf("%d bytes of %s are kept", size, name)
-		}
-		if got := read(t, store, from, name); got != want {
-			t.Errorf("%s: a later run got %q", name, got)
+		if got := read(t, store, from, "a"); got != "sound" {
+			t.Errorf("got %q", got)
 		}
 	}
 }
@@ -150,7 +169,7 @@ func TestKeptContentNeedsWhatItsFetchNeeded(t *testing.T) {
 	const object = "{apiVersion: v1, kind: Namespace, metadata: {name: a}}"
 	storage := fetchtest.Serve(t, files{"a.yaml": object})
 	server := fetchtest.Serve(t, files{"v1.0.0/a.yaml": "-> " + storage.URL + "/a.yaml"})
-	store := Store{Kept: t.TempDir()}
+	store := Store{Kept: cache.Box{Dir: t.TempDir()}}
 	download := func(allowed ...string) error {
 		client := New(allowed)
 		defer client.Close()
@@ -163,19 +182,6 @@ func TestKeptContentNeedsWhatItsFetchNeeded(t *testing.T) {
 	}
 	if _, refused := errors.AsType[*NotAllowedError](download(server.URL)); !refused {
 		t.Error("the store stood in for a URL that is no longer allowed")
-	}
-}
-
-func TestTrimKeepsWhatWasUsedLast(t *testing.T) {
-	dir := t.TempDir()
-	for i, name := range []string{"old", "new"} {
-		if err := errors.Join(writeWhole(dir, name, []byte("12345")), os.Chtimes(filepath.Join(dir, name), time.Time{}, time.Unix(int64(i+1), 0))); err != nil {
-			t.Fatal(err)
-		}
-	}
-	trim(dir, 8)
-	if left, _ := os.ReadDir(dir); len(left) != 1 || left[0].Name() != "new" {
-		t.Errorf("left %v", left)
 	}
 }
 
@@ -231,7 +237,7 @@ func TestPrivateRegistry(t *testing.T) {
 	}
 	dir := t.TempDir()
 	logins := `{"auths": {"` + strings.TrimPrefix(registry.URL, "oci://") + `": {"auth": "` + base64.StdEncoding.EncodeToString([]byte(registry.Login)) + `"}}}`
-	if err := writeWhole(dir, "config.json", []byte(logins)); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "config.json"), []byte(logins), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv("HELM_REGISTRY_CONFIG", filepath.Join(dir, "config.json"))

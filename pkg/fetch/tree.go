@@ -4,49 +4,28 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/flate"
-	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"path"
 	"slices"
-	"sync"
 
 	"github.com/ensemblectl/ensemblectl/internal/source"
 )
 
-// A tree is the files of one revision, read from a ZIP archive whose comment is
-// the commit or the digest. It is a [source.Store].
+// A tree is the files of one revision, read from a ZIP archive. It is a [source.Store].
 type tree struct {
 	archive *zip.Reader
 	files   map[string]*zip.File
 	names   map[string][]string // by directory
-
-	// whole fetches the revision again, for a file that the store may not keep.
-	whole func() (*tree, error)
 }
 
-// withheld is the comment on a file whose content was left out.
-const withheld = "withheld"
+// ofBranch is the comment on the archive of a branch.
+const ofBranch = "branch"
 
-// rememberTree is [Client.Remember] for the tree that get packs.
-func (c *Client) rememberTree(ctx context.Context, name []string, ref string, get func(ref string) ([]byte, error)) (fs.FS, error) {
-	load := func(ref string, request Request) (*tree, error) {
-		packed, err := c.Remember(ctx, request, func() ([]byte, error) { return get(ref) })
-		if err != nil {
-			return nil, err
-		}
-		return openTree(packed)
-	}
-	t, err := load(ref, Request{Name: slices.Concat(name, []string{ref}), Fixed: IsFixed(ref), Keep: withoutSecrets})
-	if err != nil {
-		return nil, err
-	}
-	revision := t.archive.Comment
-	t.whole = sync.OnceValues(func() (*tree, error) {
-		return load(revision, Request{Name: slices.Concat(name, []string{revision, "whole"}), Fixed: true})
-	})
-	return source.FS{Store: t}, nil
+func isOfBranch(packed []byte) bool {
+	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
+	return err == nil && archive.Comment == ofBranch
 }
 
 func openTree(packed []byte) (*tree, error) {
@@ -85,13 +64,6 @@ func (t *tree) Content(name string) ([]byte, error) {
 	file, ok := t.files[name]
 	if !ok {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: source.ErrNotRegular}
-	}
-	if file.Comment == withheld {
-		whole, err := t.whole()
-		if err != nil {
-			return nil, err
-		}
-		return whole.Content(name)
 	}
 	content, err := file.Open()
 	if err != nil {
@@ -132,12 +104,12 @@ func (p *packer) add(name string, mode fs.FileMode, content io.Reader) error {
 	return err
 }
 
-func (p *packer) finish(revision string) ([]byte, error) {
-	err := errors.Join(p.archive.SetComment(revision), p.archive.Close())
+func (p *packer) finish(comment string) ([]byte, error) {
+	err := errors.Join(p.archive.SetComment(comment), p.archive.Close())
 	return p.out.Bytes(), err
 }
 
-func packDir(dir fs.FS, revision string) ([]byte, error) {
+func packDir(dir fs.FS, comment string) ([]byte, error) {
 	p := newPacker()
 	err := fs.WalkDir(dir, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -161,5 +133,5 @@ func packDir(dir fs.FS, revision string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.finish(revision)
+	return p.finish(comment)
 }

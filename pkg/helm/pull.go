@@ -48,7 +48,7 @@ func Pull(ctx context.Context, client *fetch.Client, ref Reference) (Pulled, err
 	to, err := client.Route(address)
 	switch {
 	case to.Path != "" && err == nil:
-		return fetch.FromMirror(client, address, "version "+ref.Version+" at "+to.Path, func(root fs.FS) (Pulled, error) {
+		return fetch.FromMirror(&client.Router, address, "version "+ref.Version+" at "+to.Path, func(root fs.FS) (Pulled, error) {
 			return pullFromDirectory(root, to.Path, ref.Name, ref.Version)
 		})
 	case fetch.IsHTTP(to.URL):
@@ -110,7 +110,7 @@ func pullByIndex(ctx context.Context, client *fetch.Client, ref Reference) (Pull
 	}
 	remember := func(what, version string, get func() ([]byte, error)) ([]byte, error) {
 		name := []string{cmp.Or(to.URL, to.Path), what, ref.Name, version}
-		return client.Remember(ctx, fetch.Request{Name: name, Fixed: fetch.IsFixed(version), Keep: fetch.Whole}, get)
+		return client.Remember(ctx, fetch.Request{Name: name, Fixed: fetch.IsFixed(version)}, get)
 	}
 	text, err := remember("entry", ref.Version, func() ([]byte, error) {
 		entry, err := findEntry(ctx, client, ref)

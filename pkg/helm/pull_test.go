@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ensemblectl/ensemblectl/internal/cache"
 	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/fetch/fetchtest"
 )
@@ -49,7 +50,7 @@ func TestASecondRunPullsNothing(t *testing.T) {
 		registry.Push("web", strings.ReplaceAll(version, "+", "_"), fetchtest.ChartLayer, packed(t, version))
 	}
 	t.Setenv("PATH", "")
-	store := fetch.Store{Kept: t.TempDir(), MaxAge: time.Hour}
+	store := fetch.Store{Kept: cache.Box{Dir: t.TempDir()}, MaxAge: time.Hour}
 	run := func() int32 {
 		for _, repo := range []string{server.URL, registry.URL} {
 			for _, version := range []string{"1.1.0+a", "1.x"} {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ensemblectl/ensemblectl/internal/cache"
 	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/fetch/fetchtest"
 	"github.com/ensemblectl/ensemblectl/pkg/helm/release"
@@ -301,7 +302,7 @@ func serveCharts(t *testing.T) (*fetchtest.Server, *fetchtest.Registry, string) 
 func TestChartSources(t *testing.T) {
 	server, registry, digest := serveCharts(t)
 	commit := server.Commit(t, "repo.git", versioned("git", "3.0.0"))
-	opts := render.Options{Remote: []string{server.URL, registry.URL}, Store: fetch.Store{Kept: t.TempDir(), MaxAge: fetch.Recent}}
+	opts := render.Options{Remote: []string{server.URL, registry.URL}, Store: fetch.Store{Kept: cache.Box{Dir: t.TempDir()}, MaxAge: fetch.Recent}}
 	for _, test := range []struct {
 		chart  release.Chart
 		want   string
