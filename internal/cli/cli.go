@@ -43,7 +43,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if strings.TrimSuffix(filepath.Base(args[0]), ".exe") == "flux-ensemble" {
 		a.program = "flux ensemble"
 	}
-	root := a.rootCommand()
+	root := rootCommand(a)
 	root.SetArgs(args[1:])
 	switch err := root.ExecuteContext(ctx); {
 	case err == nil:
@@ -63,7 +63,7 @@ func (a *app) named(text string) string {
 	return strings.NewReplacer("`ensemblectl ", "`"+a.program+" ", "  ensemblectl ", "  "+a.program+" ", "| ensemblectl ", "| "+a.program+" ").Replace(text)
 }
 
-func (a *app) rootCommand() *cobra.Command {
+func rootCommand(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   strings.ReplaceAll(a.program, " ", "-"),
 		Short: "Build Kustomize overlays, lint them for their cluster, and only then write them into Git",
@@ -96,16 +96,16 @@ Exit status:
 	_ = root.MarkPersistentFlagDirname("directory") // it fails only for an unknown flag
 
 	root.AddCommand(
-		a.renderCommand(),
-		a.lintCommand(),
-		a.diffCommand(),
-		a.rulesCommand(),
-		a.explainCommand(),
-		a.initCommand(),
-		a.snapshotCommand(),
-		a.fixCommand(),
-		a.waiveCommand(),
-		a.testCommand(),
+		renderCommand(a),
+		lintCommand(a),
+		diffCommand(a),
+		rulesCommand(a),
+		explainCommand(a),
+		initCommand(a),
+		snapshotCommand(a),
+		fixCommand(a),
+		waiveCommand(a),
+		testCommand(a),
 	)
 	for _, cmd := range append(root.Commands(), root) {
 		cmd.Example = a.named(cmd.Example)

@@ -9,7 +9,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/report"
 )
 
-func (a *app) diffCommand() *cobra.Command {
+func diffCommand(a *app) *cobra.Command {
 	var opts gate.Options
 	cmd := &cobra.Command{
 		Use:   "diff [OVERLAY...]",

@@ -13,7 +13,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/report"
 )
 
-func (a *app) fixCommand() *cobra.Command {
+func fixCommand(a *app) *cobra.Command {
 	var opts gate.Options
 	var dryRun bool
 	var rules []string
@@ -47,7 +47,7 @@ is patched. The report and the exit status are those of lint after the repairs.`
 			return err
 		}
 		if dryRun {
-			err = a.printEdits(result.Edits, format.value)
+			err = printEdits(a, result.Edits, format.value)
 		} else {
 			err = result.Write()
 		}
@@ -64,7 +64,7 @@ is patched. The report and the exit status are those of lint after the repairs.`
 }
 
 // printEdits prints diffs as the command's output, unless the report is that.
-func (a *app) printEdits(edits []fix.Edit, format string) error {
+func printEdits(a *app, edits []fix.Edit, format string) error {
 	w := a.stdout
 	if format != "text" {
 		w = a.stderr

@@ -16,7 +16,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
-func (a *app) initCommand() *cobra.Command {
+func initCommand(a *app) *cobra.Command {
 	var opts adopt.Options
 	var from string
 	cmd := &cobra.Command{
@@ -56,7 +56,7 @@ No file is overwritten.`,
 		}
 		opts.Dir = root.Working
 		if from != "" {
-			if opts.Dump, err = a.readDump(from); err != nil {
+			if opts.Dump, err = readDump(a, from); err != nil {
 				return err
 			}
 		}
@@ -69,7 +69,7 @@ No file is overwritten.`,
 	return cmd
 }
 
-func (a *app) readDump(name string) (*facts.Dump, error) {
+func readDump(a *app, name string) (*facts.Dump, error) {
 	in := a.stdin
 	if name == "-" {
 		name = "standard input"

@@ -7,7 +7,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/report"
 )
 
-func (a *app) lintCommand() *cobra.Command {
+func lintCommand(a *app) *cobra.Command {
 	var opts gate.Options
 	cmd := &cobra.Command{
 		Use:   "lint [PATH...]",

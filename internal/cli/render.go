@@ -11,7 +11,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/report"
 )
 
-func (a *app) renderCommand() *cobra.Command {
+func renderCommand(a *app) *cobra.Command {
 	var opts gate.Options
 	var toStdout bool
 	cmd := &cobra.Command{
@@ -42,7 +42,7 @@ or nothing, and never stages or commits.`,
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if toStdout {
-			return a.print(cmd.Context(), opts, args, format.value)
+			return printOverlay(cmd.Context(), a, opts, args, format.value)
 		}
 		done := a.start(&opts, args)
 		result, err := gate.Render(cmd.Context(), opts)
@@ -54,7 +54,7 @@ or nothing, and never stages or commits.`,
 	return cmd
 }
 
-func (a *app) print(ctx context.Context, opts gate.Options, args []string, format string) error {
+func printOverlay(ctx context.Context, a *app, opts gate.Options, args []string, format string) error {
 	if opts.Check || opts.Prune {
 		return errors.New("--stdout leaves the rendered tree alone, so it does not go with --check or --prune; drop one")
 	}

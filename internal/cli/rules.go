@@ -14,7 +14,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 )
 
-func (a *app) rulesCommand() *cobra.Command {
+func rulesCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rules",
 		Short: "List the rules, your own included",
@@ -30,7 +30,7 @@ func (a *app) rulesCommand() *cobra.Command {
 			return err
 		}
 		if format.value == "json" {
-			return a.printRulesJSON(rules)
+			return printRulesJSON(a, rules)
 		}
 		table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 		for _, rule := range rules {
@@ -41,7 +41,7 @@ func (a *app) rulesCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printRulesJSON(rules []check.Rule) error {
+func printRulesJSON(a *app, rules []check.Rule) error {
 	type entry struct {
 		ID          string      `json:"id"`
 		Level       check.Level `json:"level"`
@@ -57,7 +57,7 @@ func (a *app) printRulesJSON(rules []check.Rule) error {
 	return report.WriteJSON(a.stdout, entries)
 }
 
-func (a *app) explainCommand() *cobra.Command {
+func explainCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "explain RULE",
 		Short:   "Show a rule's cause, a bad and a good example, and the remedy",

@@ -14,7 +14,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/report"
 )
 
-func (a *app) snapshotCommand() *cobra.Command {
+func snapshotCommand(a *app) *cobra.Command {
 	var opts gate.Options
 	var kubeconfig, contextName string
 	cmd := &cobra.Command{

@@ -11,7 +11,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/report"
 )
 
-func (a *app) testCommand() *cobra.Command {
+func testCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "test",
 		Short:   "Run the Rego tests of your own policies",

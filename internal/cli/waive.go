@@ -10,7 +10,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/report"
 )
 
-func (a *app) waiveCommand() *cobra.Command {
+func waiveCommand(a *app) *cobra.Command {
 	var opts gate.Options
 	var reason string
 	var rules []string

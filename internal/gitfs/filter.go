@@ -3,36 +3,12 @@ package gitfs
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
-
-// Filters returns, for each of the paths that Git stores through a content
-// filter, that filter's name, whether or not this clone has set it up.
-func (r *Repo) Filters(ctx context.Context, paths []string) (map[string]string, error) {
-	filters := map[string]string{}
-	var stdin strings.Builder
-	for _, name := range paths {
-		if fs.ValidPath(name) { // Git refuses a path outside the repository
-			stdin.WriteString(name + "\x00")
-		}
-	}
-	if stdin.Len() == 0 {
-		return filters, nil
-	}
-	records, err := r.records(ctx, stdin.String(), "check-attr", "--stdin", "-z", "filter")
-	for ; len(records) >= 3; records = records[3:] {
-		if name, filter := records[0], records[2]; filter != "unspecified" && filter != "unset" && filter != "set" {
-			filters[name] = filter
-		}
-	}
-	return filters, err
-}
 
 // RefuseFiltered takes the [Repo.Filters] of files that are to be written under a
 // directory. A controller and the baseline read what Git stores, which would not be them.

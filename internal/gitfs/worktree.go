@@ -3,6 +3,7 @@ package gitfs
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -106,4 +107,38 @@ func (r *Repo) StoredWithLF(ctx context.Context) (map[string]bool, error) {
 		}
 	}
 	return converted, err
+}
+
+// Committable lists the files in the index and, unless staged, those that
+// `git add` would put there. Some of the former may be gone from the disk.
+func (r *Repo) Committable(ctx context.Context, staged bool) ([]string, error) {
+	args := []string{"ls-files", "--cached", "-z"}
+	if !staged {
+		args = append(args, "--others", "--exclude-standard")
+	}
+	names, err := r.records(ctx, "", args...)
+	slices.Sort(names)
+	return slices.Compact(names), err
+}
+
+// Filters returns, for each of the paths that Git stores through a content
+// filter, that filter's name, whether or not this clone has set it up.
+func (r *Repo) Filters(ctx context.Context, paths []string) (map[string]string, error) {
+	filters := map[string]string{}
+	var stdin strings.Builder
+	for _, name := range paths {
+		if fs.ValidPath(name) { // Git refuses a path outside the repository
+			stdin.WriteString(name + "\x00")
+		}
+	}
+	if stdin.Len() == 0 {
+		return filters, nil
+	}
+	records, err := r.records(ctx, stdin.String(), "check-attr", "--stdin", "-z", "filter")
+	for ; len(records) >= 3; records = records[3:] {
+		if name, filter := records[0], records[2]; filter != "unspecified" && filter != "unset" && filter != "set" {
+			filters[name] = filter
+		}
+	}
+	return filters, err
 }

@@ -178,3 +178,50 @@ func (s *shell) file(name string) (found, text string, ok bool) {
 	}
 	return "", "", false
 }
+
+// change records a chown, chgrp or install.
+func (s *shell) change(program string, args []string) outcome {
+	parse := chownArguments
+	if program == "install" {
+		parse = installArguments
+	}
+	user, group, operands := parse(args)
+	if program == "chgrp" {
+		user, group = "", user
+	}
+	if user == "" && group == "" {
+		return outcome{}
+	}
+	c := Change{Program: program, User: owner(user), Group: owner(group)}
+	switch {
+	case user == "":
+		c.Owner = "group " + c.Group.Text
+	case group == "":
+		c.Owner = c.User.Text
+	default:
+		c.Owner = c.User.Text + ":" + c.Group.Text
+	}
+	return s.record(c, args, operands)
+}
+
+// chmod records a change of mode, which names no owner.
+func (s *shell) chmod(args []string) outcome {
+	// A mode such as -w looks like an option, and --reference takes the mode's place.
+	words := slices.DeleteFunc(slices.Clone(args), chmodOption.MatchString)
+	if len(words) < 2 {
+		return outcome{}
+	}
+	return s.record(Change{Program: "chmod", User: owner(""), Group: owner("")}, args, words[1:])
+}
+
+func (s *shell) record(c Change, args, operands []string) outcome {
+	c.Paths, c.Script, c.Line, c.Guarded = []string{}, s.script, s.line, s.guards > 0
+	c.Recursive = slices.ContainsFunc(args, recursiveOption.MatchString)
+	for _, operand := range operands {
+		if known(operand) && operand != "{}" && (path.IsAbs(operand) || s.dir != "") {
+			c.Paths = append(c.Paths, s.absolute(operand))
+		}
+	}
+	s.facts.Changes = append(s.facts.Changes, c)
+	return outcome{failsOn: []int{len(s.facts.Changes) - 1}}
+}

@@ -9,7 +9,6 @@ package shell
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -102,21 +101,6 @@ func Analyze(p Process) Facts {
 		a.facts.Changes[i].Stops = true
 	}
 	return a.facts
-}
-
-var reference = regexp.MustCompile(`\$\$|\$\([^)]*\)`)
-
-// substitute replaces $(NAME) as the kubelet does, which leaves other names for the shell.
-func (s *shell) substitute(text string) string {
-	return reference.ReplaceAllStringFunc(text, func(match string) string {
-		if match == "$$" {
-			return "$"
-		}
-		if v, ok := s.lookup(match[2 : len(match)-1]); ok && s.spend(len(v)) {
-			return v
-		}
-		return match
-	})
 }
 
 // spend reports whether the analysis can afford more work.

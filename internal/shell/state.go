@@ -75,49 +75,51 @@ type function struct {
 	script string
 }
 
-// A shell is the state of one shell process.
-type shell struct {
-	*analysis
-	parent    *shell
+// A scope holds what a shell's names and parameters stand for.
+type scope struct {
+	parent    *scope
 	variables map[string]variable
 	functions map[string]function
 	args      []string // $0, $1 and so on
-	dir       string
 	script    string
-	line      int
-	input     string // what the current statement reads
 	branch    *branch
+	last      outcome // $?
+	saved     outcome // what a copy of $? stands for
+}
+
+// A shell is the state of one shell process.
+type shell struct {
+	*analysis
+	scope
+	dir   string
+	line  int
+	input string // what the current statement reads
 
 	errexit, pipefail bool
 	tested            bool // the status is being tested, so errexit does not act
 
-	last      outcome // $?
-	saved     outcome // what a copy of $? stands for
-	exitsOn   []int   // changes whose failure ends this shell with an error
-	returnsOn []int   // likewise for the current function or sourced script
+	exitsOn   []int // changes whose failure ends this shell with an error
+	returnsOn []int // likewise for the current function or sourced script
 
 	substituted []int // changes whose failure fails the latest command substitution
 }
 
 func newShell(a *analysis, parent *shell) *shell {
-	s := &shell{
-		analysis: a, parent: parent, args: []string{"sh"},
-		variables: map[string]variable{}, functions: map[string]function{},
-	}
+	s := &shell{analysis: a, scope: scope{args: []string{"sh"}, variables: map[string]variable{}, functions: map[string]function{}}}
 	if parent != nil {
-		s.dir, s.script, s.line = parent.dir, parent.script, parent.line
+		s.parent, s.dir, s.script, s.line = &parent.scope, parent.dir, parent.script, parent.line
 	}
 	return s
 }
 
-func (s *shell) set(name, value string) {
+func (s *scope) set(name, value string) {
 	if len(value) > maxScript {
 		value = computed
 	}
 	s.variables[name] = variable{value, s.branch}
 }
 
-func (s *shell) lookup(name string) (string, bool) {
+func (s *scope) lookup(name string) (string, bool) {
 	for ; s != nil; s = s.parent {
 		if v, ok := s.variables[name]; ok {
 			if v.branch != nil && v.branch.ended {
@@ -141,7 +143,7 @@ func blur(value string) string {
 }
 
 // parameter gives the value of $name, and whether it is known to be set.
-func (s *shell) parameter(name string) (string, bool) {
+func (s *scope) parameter(name string) (string, bool) {
 	if i, err := strconv.Atoi(name); err == nil && i >= 0 {
 		if i < len(s.args) {
 			return s.args[i], true
@@ -171,7 +173,7 @@ func (s *shell) parameter(name string) (string, bool) {
 	return unknown, false
 }
 
-func (s *shell) function(name string) (function, bool) {
+func (s *scope) function(name string) (function, bool) {
 	for ; s != nil; s = s.parent {
 		if f, ok := s.functions[name]; ok {
 			return f, true

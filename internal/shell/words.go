@@ -205,3 +205,18 @@ func (s *shell) glob(items []string) []string {
 	}
 	return all
 }
+
+var reference = regexp.MustCompile(`\$\$|\$\([^)]*\)`)
+
+// substitute replaces $(NAME) as the kubelet does, which leaves other names for the shell.
+func (s *shell) substitute(text string) string {
+	return reference.ReplaceAllStringFunc(text, func(match string) string {
+		if match == "$$" {
+			return "$"
+		}
+		if v, ok := s.lookup(match[2 : len(match)-1]); ok && s.spend(len(v)) {
+			return v
+		}
+		return match
+	})
+}

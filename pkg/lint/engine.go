@@ -45,15 +45,6 @@ func New(custom []Module) (*Engine, error) {
 	return library.New(custom)
 }
 
-// New is like the function [New], with this library's rules.
-func (l *Library) New(custom []Module) (*Engine, error) {
-	policies, err := l.compileCustom(custom)
-	if err != nil {
-		return nil, err
-	}
-	return &Engine{library: l, custom: policies, programs: map[string]program{}}, nil
-}
-
 // Rules implements [check.Checker].
 func (e *Engine) Rules() []check.Rule {
 	var all []check.Rule

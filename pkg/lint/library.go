@@ -158,3 +158,12 @@ func readTables(fsys fs.FS) (*ast.Term, error) {
 	}
 	return ast.ObjectTerm(tables...), nil
 }
+
+// New is like the function [New], with this library's rules.
+func (l *Library) New(custom []Module) (*Engine, error) {
+	policies, err := l.compileCustom(custom)
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{library: l, custom: policies, programs: map[string]program{}}, nil
+}

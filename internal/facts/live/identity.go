@@ -20,7 +20,7 @@ const (
 )
 
 // identify returns the cluster's identity, unless it differs from the one that a file saved, if any.
-func (c *Client) identify(ctx context.Context, file, saved string) (string, error) {
+func identify(ctx context.Context, c *Client, file, saved string) (string, error) {
 	address := fmt.Sprintf("%s%x", byAddress, sha256.Sum256([]byte(c.server)))
 	identity := address
 	err := c.eachObject(ctx, resource{"v1", "Namespace", "namespaces"}, "kube-system", func(object manifest.Object) {

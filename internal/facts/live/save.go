@@ -34,7 +34,7 @@ func (c *Client) Save(ctx context.Context, rootDir, file string, inUse []manifes
 		return Result{}, err
 	}
 
-	identity, err := c.identify(ctx, file, savedIdentity)
+	identity, err := identify(ctx, c, file, savedIdentity)
 	if err != nil {
 		return Result{}, fmt.Errorf("context %s: %w", c.Context, err)
 	}
