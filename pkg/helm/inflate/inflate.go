@@ -36,7 +36,7 @@ func Build(ctx context.Context, root fs.FS, r release.Release, opts render.Optio
 	if err != nil {
 		return nil, placed(r, j.explain(err))
 	}
-	result := &render.Result{Notes: out.notes, Volatile: client.Moving(), Copied: secretsIn(j.layers)}
+	result := &render.Result{Notes: out.notes, Volatile: client.Moving(), Copied: secretsOf(ctx, j, out)}
 	result.Chart = render.Chart{Name: out.chart, Parts: map[manifest.ID]manifest.ChartPart{}}
 	for _, made := range nameByContent(ctx, j, out) {
 		made.YAML = append(slices.Clip(made.JSON), '\n') // it names the content, and is never printed

@@ -15,7 +15,6 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/strvals"
 
-	"github.com/ensemblectl/ensemblectl/internal/secret"
 	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/helm"
 	"github.com/ensemblectl/ensemblectl/pkg/helm/release"
@@ -174,25 +173,6 @@ func (l layer) malformed() error {
 		return err
 	}
 	return fmt.Errorf("%s: its values are not a map", where)
-}
-
-// secretsIn lists the texts that came out of Secrets.
-func secretsIn(layers []layer) (copied []manifest.Copy) {
-	for _, l := range layers {
-		if !l.Secret {
-			continue
-		}
-		copied = append(copied, manifest.Copy{Value: l.Text})
-		own, _ := l.over(map[string]any{}) // it was merged before
-		for _, value := range leaves(own) {
-			// A switch or a small number is no secret, and is found everywhere.
-			_, isText := value.(string)
-			if text := spell(value); isText && text != "" || len(text) >= secret.MinEmbedded {
-				copied = append(copied, manifest.Copy{Value: text})
-			}
-		}
-	}
-	return copied
 }
 
 // leaves yields the scalars in a decoded value, in the order of their paths.
