@@ -13,6 +13,7 @@
 #   addedVolumes              the types of volume that the operator always adds, besides that for its data
 #   volumeSources             volumes that are not written as a pod's are: `at` each item of `list`, `unless` a field
 #   defaults                  the pod spec that the operator starts from
+#   forkFields                fields that only a fork of the operator has, whose defaults may differ
 #   account, accountLabel     the default account: %s is the resource's name, or this label's value
 #   grants                    the SCCs that the operator grants to that account
 #   zookeeper, nonRoot        the replicas are ZooKeeper voters; the image's user is not root
@@ -42,6 +43,10 @@ units(resource) := [unit | # regal ignore:rule-shadows-builtin
 	row.kind == concat("/", [resource.ensemble.group, resource.kind])
 	some unit in _units(resource, row)
 ]
+
+# METADATA
+# description: A field which shows that a unit's operator is not the one that its row describes.
+fork_field(unit) := min({field | some field in unit.row.forkFields; not _at(unit.object, field) in {null, false}})
 
 _units(resource, row) := [_unit(resource, row, group) |
 	not _cancelled(resource, row)

@@ -9,6 +9,7 @@
 #   help: remove fsGroup in this overlay; OpenShift assigns one
 package ensemble.rules["fixed-group"]
 
+import data.ensemble.lib.operators
 import data.ensemble.lib.scc
 import data.ensemble.lib.scc_advice
 import data.ensemble.lib.scc_strategies
@@ -18,10 +19,17 @@ findings contains object.union_n([scc.subject(result.pod, demand), message, _rem
 	some result in scc.refused
 	some demand in scc.blamed(result, "fsGroup")
 	reason := sprintf("%s %v %s", [_origin(result), demand.value, _reason(result)])
-	message := {"message": sprintf("OpenShift will reject these pods: %s", [reason])}
+	message := _message(result, reason)
 }
 
 undecided := scc.undecided("fsGroup")
+
+# What only a default shows is no proof against another operator.
+_message(result, reason) := {"level": "warning", "message": sprintf(text, [reason, field])} if {
+	_written(result) == []
+	field := operators.fork_field(result.pod)
+	text := "OpenShift may reject these pods: %s; %s is a field of a fork, whose default may differ"
+} else := {"message": sprintf("OpenShift will reject these pods: %s", [reason])}
 
 _origin(result) := "the operator's default fsGroup" if {
 	_written(result) == []

@@ -41,6 +41,12 @@ test_the_operators_default_cannot_be_removed[context] if {
 
 test_the_operators_default_can_be_replaced if count(_findings([_solr({"fsGroup": 7000}), _namespace])) == 0
 
+test_the_default_proves_nothing_of_a_fork[forked][context] if {
+	some [forked, context, level] in [[true, {}, "warning"], [false, {}, "error"], [true, {"fsGroup": 1}, "error"]]
+	solr := object.union(_solr(context), {"spec": {"customSolrKubeOptions": {"podOptions": {"openshift": forked}}}})
+	[object.get(f, "level", "error") | some f in _findings([solr])] == [level]
+}
+
 test_stackable_grants_only_its_own_account if {
 	version := "zookeeper.stackable.tech/v1alpha1"
 	count(_findings([_object(version, "ZookeeperCluster", {})])) == 0
