@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -72,6 +73,9 @@ func TestTreeEqualsTheBuildAndStaysPut(t *testing.T) {
 	}
 }
 
+// passwords are the values of the Secrets among the inputs.
+var passwords = []string{"kx83Tq1vzz0p", "m4Rw7Jd2hh5u"}
+
 // inputs gives each file's versions, which mostly have one size. The first is the initial one, and "" is absent.
 func inputs() map[string][]string {
 	versions := func(format string, values ...string) (all []string) {
@@ -83,10 +87,35 @@ func inputs() map[string][]string {
 	const (
 		claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: %s, namespace: n}, spec: " +
 			"{storageClassName: fast, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}\n"
-		config = "clusters: {c: {distro: %s, overlays: ['apps/*'], context: [context]}}\npolicies: [policy]\n"
+		config = "repository: ['https://git.example.com/a/b']\n" +
+			"clusters: {c: {distro: %s, overlays: ['apps/*'], bootstrap: [flux], context: [context]}}\npolicies: [policy]\n"
+		flux   = "{apiVersion: %s, kind: %s, metadata: {name: %s, namespace: default}, spec: {interval: 1m, %s}}\n"
+		from   = "sourceRef: {kind: GitRepository, name: repo}"
 		waiver = "waivers: [{rule: fixed-uid, object: Pod/p, reason: r, expires: %s-01-01}]\n"
 	)
+	followedClaim := strings.Replace(claim, "namespace: n", "namespace: default", 1) // Helm reads n as false
+	kustomization := fmt.Sprintf(flux, "kustomize.toolkit.fluxcd.io/v1", "Kustomization", "web",
+		from+", path: web, postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}]}, %s")
+	release := fmt.Sprintf(flux, "helm.toolkit.fluxcd.io/v2", "HelmRelease", "web",
+		"chart: {spec: {chart: chart, "+from+"}}, valuesFrom: [{kind: Secret, name: values}], values: {colour: '%s'}")
 	return map[string][]string{
+		"flux/repo.yaml": {fmt.Sprintf(flux, "source.toolkit.fluxcd.io/v1", "GitRepository", "repo", "url: 'https://git.example.com/a/b', ref: {branch: main}")},
+		"flux/web.yaml":  versions(kustomization, "prune: true", "prune: false", "prune: true, targetNamespace: default"),
+		"flux/vars.yaml": versions("{apiVersion: v1, kind: ConfigMap, metadata: {name: vars, namespace: default}, data: {%s}}\n",
+			"COLOUR: red, CLAIM: web", "COLOUR: tan, CLAIM: web", "COLOUR: red, CLAIM: new", "CLAIM: web"),
+		"web/claim.yaml":    append(versions(followedClaim, "'${CLAIM}'", "own"), ""),
+		"web/release.yaml":  versions(release, "${COLOUR}", "${COLOUR:=red}", "tan"),
+		"chart/Chart.yaml":  versions("{apiVersion: v2, name: web, version: %s}\n", "1.0.0", "1.0.1"),
+		"chart/values.yaml": versions("claim: %s\n", "db1", "db2"),
+		"chart/templates/map.yaml": versions("{apiVersion: v1, kind: ConfigMap, metadata: {name: web, labels: {a: '%s'}}, data: {colour: '{{ .Values.colour }}'}}\n",
+			"{{ .Values.password }}", "{{ .Values.password }}!", "{{ b64enc .Values.password }}"),
+		"chart/templates/claim.yaml": append(versions(followedClaim, "'{{ .Values.claim }}'"), ""),
+		"context/values.yaml": versions("{apiVersion: v1, kind: Secret, metadata: {name: values, namespace: default}, stringData: {values.yaml: 'password: %s'}}\n",
+			passwords...),
+		"apps/s/kustomization.yaml": {"", "resources: [secret.yaml]\n", "resources: [secret.yaml]\nsecretGenerator: [{name: g, envs: [s.env]}]\n"},
+		"apps/s/secret.yaml":        versions("{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: default}, stringData: {password: %s}}\n", passwords...),
+		"apps/s/s.env":              versions("password=%s\n", passwords...),
+
 		"ensemble.yaml": slices.Concat(versions(config, "openshift", "openstack"), versions(fmt.Sprintf(config, "openshift")+waiver, "2000", "2999"),
 			versions(strings.TrimSuffix(config, "policies: [policy]\n"), "openshift"), versions(fmt.Sprintf(config, "openshift")+"rules: {fixed-uid: %s}", "off")),
 		"policy/p.rego": versions("package main\n\nwarn contains \"colour\" if input.data.colour == %q\n", "red", "tan"),
@@ -122,24 +151,50 @@ func TestCacheNeverChangesAnAnswer(t *testing.T) {
 			p.check(os.Symlink("one.txt", p.path("apps/a/link")))
 			p.expect(0, "render")
 			p.commit()
+			if got := p.expect(0, "lint").Stderr; !strings.Contains(got, "2 followed units") {
+				t.Fatalf("the Kustomization and the release are not both followed:\n%s", got)
+			}
+			p.put("apps/s/kustomization.yaml", versions["apps/s/kustomization.yaml"][2])
 
 			statuses := map[int]int{}
 			for step := range *edits {
 				edit := p.editAtRandom(random, versions)
-				args := strings.Fields(pick(random, "render --check", "render --check", "render --check --staged", "lint apps/a") + " --format json")
+				args := strings.Fields(pick(random, "render --check", "lint", "render --check --staged", "lint apps/a", "diff") + " --format json")
+				if args[0] == "diff" {
+					args = args[:1]
+				}
 				cached, fresh := p.run(args...), p.run(append(args, "--no-cache")...)
 				if diff := cmp.Diff(fresh, cached); diff != "" {
 					t.Fatalf("step %d, %s, %v (-fresh +cached):\n%s", step, edit, args, diff)
 				}
+				expectNoPassword(t, fmt.Sprintf("step %d, %s, %v", step, edit, args), cached.Stdout+cached.Stderr)
 				if statuses[fresh.Status]++; fresh.Status == 2 {
 					p.git("reset", "-q", "--hard")
 					p.git("clean", "-qfd")
 				}
 			}
+			for name, content := range readTree(t, p.home) {
+				expectNoPassword(t, name, content)
+			}
 			if statuses[0] == 0 || statuses[1] == 0 || len(readTree(t, p.home)) == 0 {
 				t.Errorf("the edits tested too little: statuses %v", statuses)
 			}
+			t.Logf("exit statuses: %v", statuses)
 		})
+	}
+}
+
+// expectNoPassword also finds one in base64, wherever in a longer text it starts.
+func expectNoPassword(t *testing.T, where, text string) {
+	t.Helper()
+	for _, password := range passwords {
+		forms := []string{password}
+		for start := range 3 {
+			forms = append(forms, base64.StdEncoding.EncodeToString([]byte(password[start:start+9])))
+		}
+		if slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(text, form) }) {
+			t.Errorf("%s holds a Secret's value", where)
+		}
 	}
 }
 
@@ -153,7 +208,7 @@ func (p *project) put(name, content string) {
 }
 
 func (p *project) editAtRandom(random *rand.Rand, versions map[string][]string) string {
-	switch edit := random.IntN(16); edit {
+	switch edit := random.IntN(24); edit {
 	case 0:
 		p.check(os.Remove(p.path("apps/a/link")))
 		p.check(os.Symlink(pick(random, "one.txt", "two.txt"), p.path("apps/a/link")))
@@ -178,6 +233,13 @@ func (p *project) editAtRandom(random *rand.Rand, versions map[string][]string) 
 		entries := slices.Sorted(maps.Keys(readTree(p.t, p.home)))
 		p.check(os.Truncate(p.home+"/"+pick(random, entries...), random.Int64N(300)))
 		return "damage the cache"
+	case 7:
+		p.commit()
+		return "baseline with its faults"
+	case 8, 9:
+		p.git("reset", "-q", "--hard")
+		p.git("clean", "-qfd")
+		return "back to the baseline"
 	default:
 		name := pick(random, slices.Sorted(maps.Keys(versions))...)
 		p.put(name, pick(random, versions[name]...))

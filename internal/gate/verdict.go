@@ -93,17 +93,21 @@ func (c checker) key(cluster load.Cluster) cache.Key {
 	for _, unit := range cluster.Previous {
 		add(unit.Content, "previous", unit.Name, unit.Namespace, describeDeployment(unit.Deployment))
 	}
-	key.Add(fmt.Sprint(cluster.NoBaseline, cluster.Followed, cluster.Obstacles), fmt.Sprintf("%#v", cluster.Targets))
+	key.Add(fmt.Sprintf("%q %#v %#v %#v", cluster.NoBaseline, cluster.Followed, cluster.Obstacles, cluster.Targets))
 	for _, known := range cluster.Context {
 		add(known, "context")
 	}
 	return key
 }
 
+// describeDeployment prints every field, so that a new one is in the key too. Objects go as text, which is shorter.
 func describeDeployment(d inventory.Deployment) string {
-	text := fmt.Append(nil, d.Dirs, d.Followed, d.Chart, d.Uncertain, d.ChartName, d.ChartParts, d.Seen, d.Generators)
+	var text []byte
 	for _, owner := range d.Owners {
-		text = fmt.Appendf(text, " %q %q %q %s %s %t %t", owner.Cluster, owner.LandsIn, owner.Unit, owner.Object.JSON, owner.After.JSON, owner.Moved, owner.Retargeted)
+		text = fmt.Appendf(text, "%s %s ", owner.Object.JSON, owner.After.JSON)
+		owner.Object.JSON, owner.Object.YAML, owner.After.JSON, owner.After.YAML = nil, nil, nil, nil
+		text = fmt.Appendf(text, "%#v", owner)
 	}
-	return string(text)
+	d.Owners = nil
+	return string(fmt.Appendf(text, "%#v", d))
 }

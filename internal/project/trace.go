@@ -13,7 +13,7 @@ import (
 
 // Trace finds the source position of each query in one of today's builds.
 func (p *Project) Trace(ctx context.Context, built *Build, queries []trace.Query) ([]recipe.Place, error) {
-	key := withReads(cache.NewKey("trace", built.Recipe.Key(), fmt.Sprintf("%#v", queries)), built.Reads)
+	key := withReads(p.builder.shelf.key(p.Today, built.Recipe, "trace", fmt.Sprintf("%#v", queries)), built.Reads)
 	if places, known := cache.Get[[]recipe.Place](p.Cache, key); known {
 		return places, nil
 	}
