@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -95,4 +96,31 @@ func TestOutputUnderAFilterIsRefused(t *testing.T) {
 	p.write("rendered/.gitattributes", "* -filter\n")
 	p.expect(0, "render")
 	p.expect(0, "render", "--check")
+}
+
+func TestVariablesFromAFileThatGitDoesNotShowAreHidden(t *testing.T) {
+	t.Parallel()
+	const variables = "{apiVersion: v1, kind: ConfigMap, metadata: {name: vars, namespace: flux-system}, data: {TOKEN: %s}}\n"
+	const object = "{apiVersion: v1, kind: ConfigMap, metadata: {name: web, namespace: default, labels: {a: '%s'}}}\n"
+	for _, file := range []string{"context/ignored.yaml", "flux/vars.kept.yaml"} {
+		p := filtered(t, "git-crypt")
+		p.write("ensemble.yaml", "clusters: {c: {distro: kubernetes, controller: flux, bootstrap: [flux], context: [context]}}\n")
+		p.write(".gitignore", "ignored.yaml\n")
+		p.write("context/default.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: default}}\n")
+		p.write("flux/web.yaml", "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: web, namespace: flux-system}, spec: "+
+			"{interval: 1m, prune: true, path: web, sourceRef: {kind: GitRepository, name: flux-system}, postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}]}}}\n")
+		p.write(file, fmt.Sprintf(variables, "hunter2-old"))
+		p.write("web/map.yaml", fmt.Sprintf(object, "${TOKEN}"))
+		p.commit()
+
+		p.write(file, fmt.Sprintf(variables, "hunter2-new"))
+		p.write("web/map.yaml", fmt.Sprintf(object, "a-${TOKEN}"))
+		changed := p.expect(0, "diff", "web")
+		p.write("web/map.yaml", fmt.Sprintf(object, "${TOKEN}!"))
+		refused := p.expect(1, "lint", "web")
+		if !strings.Contains(changed.Stdout, "a: a-(hidden") || !strings.Contains(refused.Stdout+refused.Stderr, "(hidden)!") {
+			t.Errorf("%s: got %v and %v", file, changed, refused)
+		}
+		p.expectNoLeak(t, changed, refused)
+	}
 }

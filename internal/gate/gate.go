@@ -109,7 +109,7 @@ func Diff(ctx context.Context, opts Options) ([]report.Change, *report.Report, e
 	if err != nil {
 		return nil, nil, err
 	}
-	hidden, err := secretsOf(everyContent(judged.clusters))
+	hidden, err := secretsInDiff(ctx, p, judged)
 	hidden.addTo(judged.report)
 	judged.report.Notes = append(judged.report.Notes, notes...)
 	judged.report.Inflated = inflatedCharts(p, judged, changes)

@@ -1,14 +1,17 @@
 package gate
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"slices"
 
+	"github.com/ensemblectl/ensemblectl/internal/load"
 	"github.com/ensemblectl/ensemblectl/internal/locate"
 	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/report"
 	"github.com/ensemblectl/ensemblectl/internal/secret"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -77,12 +80,18 @@ func secretsNear(ctx context.Context, p *project.Project, verdicts []verdict, fi
 			inContext = append(inContext, v.cluster.ContextFiles()...)
 		}
 	}
-	seen := map[*project.Content]bool{}
+	seen, besides := map[*project.Content]bool{}, map[*load.Unit]bool{}
 	for i, f := range findings {
 		files = append(files, locations[i].File)
 		if content := f.Unit.Content; !seen[content] {
 			seen[content], contents = true, append(contents, content)
 			files = append(files, content.FilesRead()...)
+		}
+		if takesValues(*f.Unit) && len(f.Unit.Beside) > 0 && !besides[f.Unit.Beside[0]] {
+			besides[f.Unit.Beside[0]] = true
+			for _, other := range f.Unit.Beside {
+				files = append(files, other.Content.FilesRead()...)
+			}
 		}
 	}
 	found, err := secretsOf(contents)
@@ -91,6 +100,48 @@ func secretsNear(ctx context.Context, p *project.Project, verdicts []verdict, fi
 	}
 	hidden, err := p.Hidden(ctx, files, inContext)
 	found.files, found.texts = hidden.Files, append(found.texts, hidden.Values...)
+	return found, err
+}
+
+// takesValues reports whether one of a unit's owners may fill it from a ConfigMap in another unit.
+func takesValues(unit load.Unit) bool {
+	return slices.ContainsFunc(unit.Owners, func(o inventory.Owner) bool {
+		return bytes.Contains(o.Object.JSON, []byte(`"substituteFrom"`)) || bytes.Contains(o.Object.JSON, []byte(`"valuesFrom"`))
+	})
+}
+
+// secretsInDiff gathers every Secret, and what an owner may have taken from a file that Git does not show.
+func secretsInDiff(ctx context.Context, p *project.Project, judged judgement) (secrets, error) {
+	found, err := secretsOf(everyContent(judged.clusters))
+	if err != nil {
+		return found, err
+	}
+	var files, inContext []string
+	for _, c := range judged.clusters {
+		if !slices.ContainsFunc(slices.Concat(c.Units, c.Previous), takesValues) {
+			continue
+		}
+		inContext = append(inContext, c.ContextFiles()...)
+		for _, unit := range c.Units {
+			files = append(files, unit.Content.FilesRead()...)
+		}
+		for _, unit := range c.Previous {
+			if !slices.ContainsFunc(unit.Content.FilesRead(), judged.private.Filtered) {
+				continue
+			}
+			objects, err := unit.Content.Objects()
+			if err != nil {
+				return found, err
+			}
+			for _, object := range objects {
+				if object.Kind == "ConfigMap" {
+					found.texts = append(found.texts, secret.ValuesOf(object.JSON)...)
+				}
+			}
+		}
+	}
+	hidden, err := p.Hidden(ctx, files, inContext)
+	found.texts = append(found.texts, hidden.Values...)
 	return found, err
 }
 
