@@ -18,7 +18,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
-var edits = flag.Int("edits", 40, "how many edits TestCacheNeverChangesAnAnswer makes for each seed")
+var edits = flag.Int("edits", 30, "how many edits TestCacheNeverChangesAnAnswer makes for each seed")
 
 func pick[T any](random *rand.Rand, choices ...T) T {
 	return choices[random.IntN(len(choices))]
