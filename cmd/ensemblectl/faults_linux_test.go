@@ -70,7 +70,8 @@ func TestKilledRender(t *testing.T) {
 	whole := time.Since(started)
 
 	random, unfinished := rand.New(rand.NewPCG(1, 2)), 0
-	for i := range *kills {
+	// On a busy machine a kill may come late, so more follow until one meets the writes.
+	for i := 0; i < *kills || unfinished == 0 && i < 10**kills; i++ {
 		p.restore(before)
 		cmd, span := p.command("ensemblectl", "render"), whole
 		wait := p.start(cmd)
@@ -97,7 +98,7 @@ func TestKilledRender(t *testing.T) {
 		p.expect(0, "render")
 		p.expectRendered(after)
 	}
-	if t.Logf("%d of %d kills left a tree half written", unfinished, *kills); unfinished == 0 {
+	if t.Logf("%d kills left a tree half written", unfinished); unfinished == 0 {
 		t.Error("no kill came during the writes")
 	}
 }

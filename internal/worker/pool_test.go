@@ -19,8 +19,7 @@ var hoard []byte
 func TestMain(m *testing.M) {
 	if os.Getenv(hoardVariable) != "" {
 		hoard = make([]byte, MaxMemory) // counted, though never touched
-		go capMemory()
-		time.Sleep(time.Second)
+		capMemory()
 	}
 	ServeIfChild()
 	os.Exit(m.Run())

@@ -130,9 +130,14 @@ func TestRunawayPolicies(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
-		_, err = engine.Lint(ctx, app(t, configMap))
-		cancel()
+		// On a busy machine the deadline may pass before the policy starts.
+		for allowed := 100 * time.Millisecond; allowed < 10*time.Second; allowed *= 4 {
+			ctx, cancel := context.WithTimeout(t.Context(), allowed)
+			_, err = engine.Lint(ctx, app(t, configMap))
+			if cancel(); err == nil || strings.Contains(err.Error(), name) {
+				break
+			}
+		}
 		if !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("got %v, want the deadline", err)
 		}

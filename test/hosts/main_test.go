@@ -60,10 +60,10 @@ func setUp() (err error) {
 }
 
 // environment hides the CI and Git settings around the tests, which would pick
-// another baseline. It keeps Go's caches: pre-commit builds with a GOPATH of its
-// own, and would otherwise download and compile every dependency again.
+// another baseline. It keeps Go's caches and settings: pre-commit builds with a GOPATH
+// of its own, and would otherwise download and compile every dependency again.
 func environment() ([]string, error) {
-	out, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
+	out, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE", "GOENV").Output()
 	if err != nil {
 		return nil, err
 	}
@@ -75,9 +75,10 @@ func environment() ([]string, error) {
 		}
 	}
 	return append(env,
-		"GOCACHE="+caches[0], "GOMODCACHE="+caches[1],
+		"GOCACHE="+caches[0], "GOMODCACHE="+caches[1], "GOENV="+caches[2],
 		"SCRATCH="+scratch, "PROJECT="+project, "PATH="+bin+":"+os.Getenv("PATH"),
-		"XDG_CACHE_HOME="+filepath.Join(scratch, "cache"), "PRE_COMMIT_HOME="+filepath.Join(scratch, "pre-commit"),
+		"XDG_CACHE_HOME="+filepath.Join(scratch, "cache"), "XDG_CONFIG_HOME="+filepath.Join(scratch, "config"),
+		"PRE_COMMIT_HOME="+filepath.Join(scratch, "pre-commit"),
 		"GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
 	), nil
