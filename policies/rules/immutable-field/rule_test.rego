@@ -63,9 +63,10 @@ test_claims[name] if {
 test_empty_parameters[minor] if {
 	some minor, want in {"1.35": {"error"}, "1.36": set(), "": {"warning"}}
 	before := _class("fast", {"provisioner": "example.com/disk"})
+	after := object.union(before, {"parameters": {}})
 	got := rule.findings with input as ensemble.input({
 		"cluster": {"distro": "kubernetes", "version": minor},
-		"previous": [before], "objects": [object.union(before, {"parameters": {}})],
+		"previous": [before], "objects": [after],
 	})
 	{finding.level | some finding in got} == want
 }

@@ -19,10 +19,10 @@ _grant(name) := {
 	"subjects": [{"kind": "ServiceAccount", "name": "default", "namespace": "shop"}],
 }
 
-_given(cluster, labels, objects) := ensemble.input({
-	"cluster": object.union({"distro": "kubernetes"}, cluster),
-	"context": [_namespace(labels)], "objects": objects,
-})
+_given(cluster, labels, objects) := given if {
+	facts := object.union({"distro": "kubernetes"}, cluster)
+	given := ensemble.input({"cluster": facts, "context": [_namespace(labels)], "objects": objects})
+}
 
 _places(cluster, labels, objects) := {concat(".", [sprintf("%v", [step]) | some step in finding.path]) |
 	some finding in got
