@@ -92,7 +92,7 @@ func (l *layout) plainEntryPoints(dir string, built builds) (files []entryPoint)
 		if !manifest.IsFileName(name) || built.read[name] {
 			continue
 		}
-		data, _ := readSmall(l.fsys, name)
+		data := readSmall(l.fsys, name)
 		var objects []manifest.Object
 		if mayHoldOwner(data) {
 			objects, _ = manifest.Read(name, data)
@@ -104,7 +104,7 @@ func (l *layout) plainEntryPoints(dir string, built builds) (files []entryPoint)
 		}
 	}
 	isNoManifest := func(name string) bool {
-		data, _ := readSmall(l.fsys, name)
+		data := readSmall(l.fsys, name)
 		_, err := manifest.Read(name, data)
 		return err != nil
 	}

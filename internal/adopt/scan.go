@@ -121,7 +121,7 @@ func holdsKustomization(fsys fs.FS, top string) (found bool) {
 // readKustomization takes a file that it cannot read for an overlay that uses
 // nothing. Building it then gives the reason.
 func readKustomization(fsys fs.FS, file string) layoutEntry {
-	data, _ := readSmall(fsys, file)
+	data := readSmall(fsys, file)
 	spec := kustomization.Read(data)
 	found := layoutEntry{file: file, component: spec.Kind == types.ComponentKind}
 	for _, chart := range kustomization.Charts(spec) {
@@ -144,13 +144,16 @@ func readKustomization(fsys fs.FS, file string) layoutEntry {
 	return found
 }
 
-// readSmall reads a regular file that is within the size limit.
-func readSmall(fsys fs.FS, file string) ([]byte, bool) {
+// readSmall reads a regular file that is within the size limit. Any other reads as empty.
+func readSmall(fsys fs.FS, file string) []byte {
 	if info, err := fs.Stat(fsys, file); err != nil || !info.Mode().IsRegular() || info.Size() > manifest.MaxFileSize {
-		return nil, false
+		return nil
 	}
 	data, err := fs.ReadFile(fsys, file)
-	return data, err == nil
+	if err != nil {
+		return nil
+	}
+	return data
 }
 
 func exists(fsys fs.FS, name string) bool {

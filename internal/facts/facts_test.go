@@ -122,6 +122,7 @@ func TestEncodeIsStableAndExact(t *testing.T) {
 
 func TestBadFiles(t *testing.T) {
 	good := string(must(os.ReadFile(format1)))
+	beforeAPIs, _, _ := strings.Cut(good, "apis:")
 	edit := func(old, with string) string { return strings.Replace(good, old, with, 1) }
 	for want, content := range map[string]string{
 		"has format 2, and this release reads up to 1; upgrade": edit("format: 1", "format: 2\nnews: true"),
@@ -129,7 +130,7 @@ func TestBadFiles(t *testing.T) {
 		"is not a file":                    "",
 		"it has no format":                 edit("format: 1\n", ""),
 		"it has no identity":               edit("identity:", "#"),
-		"it has no apis":                   good[:strings.Index(good, "apis:")],
+		"it has no apis":                   beforeAPIs,
 		"version has a value of the wrong": edit(`"1.30"`, "1.30"),
 		"not a Kubernetes minor":           edit(`"1.30"`, "latest"),
 		`unknown field "lists"`:            edit("listed:", "lists:"),

@@ -74,7 +74,7 @@ func (l *listing) attempt(ctx context.Context, group []offer) (next state, reaso
 			made = Edit{File: file, Before: l.saved[file], After: l.saved[file]}
 		}
 		if made.After, err = edit.Append(file, made.After, added); err != nil {
-			return next, file + ": " + err.Error(), nil //nolint:nilerr // A refusal is a result.
+			return next, file + ": " + err.Error(), nil // A refusal is a result.
 		}
 		made.entries = slices.Concat(made.entries, added)
 		next.edits[file] = made

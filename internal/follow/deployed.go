@@ -113,7 +113,7 @@ func withPrevious(c load.Cluster, today *tree, before deployed) load.Cluster {
 		if now := next.byOwner[n.id]; now != nil && now.cluster == name {
 			c.NoBaseline = append(c.NoBaseline, now.Name)
 		} else if n.result.cluster == name {
-			c.NoBaseline = append(c.NoBaseline, n.id.ID.String())
+			c.NoBaseline = append(c.NoBaseline, n.id.String())
 		}
 	}
 	return c

@@ -163,7 +163,7 @@ func (u *unit) take(r *result) {
 
 func (n *node) newUnit() *unit {
 	u := &unit{cluster: n.result.cluster, owner: n}
-	if u.Name, u.Followed = n.id.ID.String(), true; u.cluster != n.id.cluster {
+	if u.Name, u.Followed = n.id.String(), true; u.cluster != n.id.cluster {
 		u.Name += " on " + n.id.cluster
 	}
 	for _, how := range n.result.plan.Recipes {
@@ -212,7 +212,7 @@ func checkSecondDefinition(first *node, holder *unit) error {
 func cycleError(chain []*node) error {
 	var names []string
 	for _, n := range slices.Backward(chain) {
-		names = append(names, n.id.ID.String())
+		names = append(names, n.id.String())
 	}
 	return fmt.Errorf("these owners deploy one another in a cycle: %s, and that deploys %s; take one of them out of the other's path",
 		strings.Join(names, " deploys "), names[0])

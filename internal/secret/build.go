@@ -67,7 +67,7 @@ func Leak(objects []manifest.Object, copied []manifest.Copy) error {
 			at = slices.IndexFunc(texts, func(all []string) bool { return slices.ContainsFunc(all, holds) })
 		}
 		if at >= 0 {
-			holder := NewValues(nil, []string{c.Value}).Replace(objects[at].ID.String(), func(string) string { return "(hidden)" })
+			holder := NewValues(nil, []string{c.Value}).Replace(objects[at].String(), func(string) string { return "(hidden)" })
 			return fmt.Errorf("%s:%d: this copies a Secret's value into %s, where anyone who can read the output could read it; "+
 				"have the workload read the Secret on the cluster, as with secretKeyRef. If the value is no secret, keep it in a ConfigMap",
 				c.By.File, c.By.Line, holder)

@@ -19,12 +19,14 @@ func TestEditAddsFilesAndDirectories(t *testing.T) {
 }
 
 func TestIsGitDir(t *testing.T) {
-	for name, want := range map[string]bool{
-		".git": true, ".GiT": true, ".git. ": true, "GIT~1": true, "git~1.": true, ".git::$INDEX_ALLOCATION": true, ".g\u200cit": true,
-		".github": false, "git": false, "a.git": false,
+	for want, names := range map[bool][]string{
+		true:  {".git", ".GiT", ".git. ", "GIT~1", "git~1.", ".git::$INDEX_ALLOCATION", ".g\u200cit"},
+		false: {".github", "git", "a.git"},
 	} {
-		if got := source.IsGitDir(name); got != want {
-			t.Errorf("%q: got %v", name, got)
+		for _, name := range names {
+			if got := source.IsGitDir(name); got != want {
+				t.Errorf("%q: got %v", name, got)
+			}
 		}
 	}
 }

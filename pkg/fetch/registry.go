@@ -121,7 +121,7 @@ func (c *Client) askRegistry(ctx context.Context, from Source, ask func(context.
 		err = ask(ctx, repo)
 	}
 	if err != nil {
-		return Failed(from.URL, fmt.Errorf("%.300s", err))
+		return Failed(from.URL, fmt.Errorf("%.300s", err.Error()))
 	}
 	return nil
 }

@@ -73,7 +73,7 @@ func TestObjectsAreThoseOfHelmTemplate(t *testing.T) {
 func byName(objects []manifest.Object) map[string]map[string]any {
 	all := map[string]map[string]any{}
 	for _, object := range objects {
-		all[object.ID.String()] = decode(object)
+		all[object.String()] = decode(object)
 	}
 	return all
 }

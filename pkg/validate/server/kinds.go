@@ -82,7 +82,8 @@ func deviceStrategy[T runtime.Object](validate func(T) field.ErrorList, update f
 func nodeStrategy() strategy {
 	const gate = features.InPlacePodVerticalScalingSchedulerPreemption
 	prepare := func(node *core.Node) {
-		if node.Spec.ConfigSource = nil; !utilfeature.DefaultFeatureGate.Enabled(gate) {
+		node.Spec.ConfigSource = nil //nolint:staticcheck // The server drops this deprecated field.
+		if !utilfeature.DefaultFeatureGate.Enabled(gate) {
 			node.Spec.PodPreemptionPolicy = nil
 		}
 	}
@@ -132,7 +133,7 @@ func podStrategy() strategy {
 	// The ServiceAccount plugin does this before validation looks.
 	admit := func(pod *core.Pod) {
 		pod.Spec.ServiceAccountName = cmp.Or(pod.Spec.ServiceAccountName, "default")
-		pod.Spec.DeprecatedServiceAccount = pod.Spec.ServiceAccountName
+		pod.Spec.DeprecatedServiceAccount = pod.Spec.ServiceAccountName //nolint:staticcheck // The server still fills it in.
 	}
 	return direct[*core.Pod]{
 		prepare: func(pod *core.Pod) {

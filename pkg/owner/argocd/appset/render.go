@@ -66,7 +66,8 @@ func (r *renderer) fillWith(text string, params mapping, missingKey string) (_ s
 
 // replaceTags leaves a tag as it is unless a parameter has its name, and is text.
 func replaceTags(out *output, text string, params mapping) error {
-	hasTags := strings.Contains(text[strings.Index(text, "{{"):], "}}")
+	_, afterFirst, _ := strings.Cut(text, "{{")
+	hasTags := strings.Contains(afterFirst, "}}")
 	for {
 		before, rest, opened := strings.Cut(text, "{{")
 		tag, after, closed := strings.Cut(rest, "}}")
