@@ -70,7 +70,7 @@ func (c *conftestPolicies) inputs(objects []*inventory.Entry, tables *ast.Term) 
 		store := newStore(tables, conftestFile(overlay))
 		documents := make([]*ast.Term, len(byOverlay[overlay]))
 		for _, s := range byOverlay[overlay] {
-			data, _, err := maskedJSON(*s.Object, standIn)
+			data, _, err := maskedJSON(*s.Object, maskText)
 			if err != nil {
 				return nil, err
 			}

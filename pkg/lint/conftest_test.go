@@ -62,7 +62,7 @@ warn_about(x) := x`)
 	wantEqual(t, []string{"warning conftest a: apps a", "warning conftest b: apps b"}, summary(result))
 }
 
-func TestConftestSeesStandInsForSecrets(t *testing.T) {
+func TestConftestSeesMasksForSecrets(t *testing.T) {
 	in := app(t, secret(`data: {a: YQ==, b: ""}, stringData: {c: "`+encrypted+`", d: x}`))
 	result := mustLint(t, in, "package main\ndeny contains json.marshal([base64.decode(input.data.a), input.data.b, input.stringData])")
 	wantJSON(t, `["redacted", "", {"c": "ENC[AES256_GCM,data:redacted]", "d": "redacted"}]`, result.Findings[0].Message)

@@ -58,8 +58,8 @@ func stateAndDigest(v secret.Value) any {
 	return map[string]string{"state": string(v.State), "digest": hex.EncodeToString(digest.Sum(nil)[:16])}
 }
 
-// standIn replaces a value for conftest policies, which expect strings.
-func standIn(v secret.Value) any {
+// maskText replaces a value for conftest policies, which expect strings.
+func maskText(v secret.Value) any {
 	text := "redacted"
 	switch v.State {
 	case secret.Empty:

@@ -109,7 +109,7 @@ func (w *walker) inflate(l *layer, at site, chart kustomization.Chart) ([]byte, 
 	return output.YAML, err
 }
 
-// unsmudgedIn finds a chart's file that is Git's stand-in for its content, and
+// unsmudgedIn finds a chart's file that is Git's pointer or ciphertext, and
 // that a template copied. One that no template reads, such as an icon, does no harm.
 func unsmudgedIn(output []byte, files helm.Chart) (name string, err error) {
 	for _, name := range slices.Sorted(maps.Keys(files)) {

@@ -24,7 +24,7 @@ var stoppedClock = time.Date(2025, time.January, 1, 0, 0, 0, 0, time.UTC)
 // An impure replaces the template functions whose result depends on more than
 // their arguments, and records which kinds were called.
 type impure struct {
-	revision int  // another gives other stand-ins
+	revision int  // another gives other fillers
 	random   bool // or the clock
 	lookup   bool
 }
@@ -71,7 +71,7 @@ func (u *impure) functions() template.FuncMap {
 		"htmlDateInZone": func(date any, zone string) string { return dateInZone(time.DateOnly, date, zone) },
 		"ago":            func(any) string { return "0s" },
 
-		"genPrivateKey": func(string) string { return standInCertificate().Key },
+		"genPrivateKey": func(string) string { return fillerCertificate().Key },
 		"buildCustomCert": func(cert, key string) (certificate, error) {
 			certText, certErr := base64.StdEncoding.DecodeString(cert)
 			keyText, keyErr := base64.StdEncoding.DecodeString(key)
@@ -100,7 +100,7 @@ func (u *impure) functions() template.FuncMap {
 		},
 	}
 	for name := range strings.FieldsSeq("genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey") {
-		all[name] = func(...any) certificate { return standInCertificate() }
+		all[name] = func(...any) certificate { return fillerCertificate() }
 	}
 	return all
 }
@@ -112,11 +112,11 @@ var sprigDateInZone = sync.OnceValue(func() func(string, any, string) string {
 // A certificate has the fields of Sprig's.
 type certificate struct{ Cert, Key string }
 
-// standInCertificate is well formed, for the fields that a server parses. Ed25519 signs with no randomness.
-var standInCertificate = sync.OnceValue(func() certificate {
+// fillerCertificate is well formed, for the fields that a server parses. Ed25519 signs with no randomness.
+var fillerCertificate = sync.OnceValue(func() certificate {
 	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
 	about := &x509.Certificate{
-		SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: "stand-in"}, IsCA: true, BasicConstraintsValid: true,
+		SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: "filler"}, IsCA: true, BasicConstraintsValid: true,
 		NotBefore: stoppedClock, NotAfter: stoppedClock.AddDate(100, 0, 0),
 	}
 	cert, _ := x509.CreateCertificate(nil, about, about, key.Public(), key) // the arguments are constant

@@ -1,7 +1,7 @@
 // Package inflate renders a release in process, with Helm's own loader and engine.
 //
 // Templates get no network, environment or cluster. The same release always gives
-// the same objects: the clock stands still, and random values are stand-ins. The
+// the same objects: the clock stands still, and random values are fillers. The
 // output is therefore for checking and comparing, never for deploying.
 //
 // A template can loop or grow without end, so render only in a worker.

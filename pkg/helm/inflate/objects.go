@@ -42,7 +42,7 @@ func (j job) definitions(c *chart.Chart) (all []made, err error) {
 	return slices.DeleteFunc(all, func(m made) bool { return j.Installer == release.Flux && !inventory.IsCRD(m.ID) }), nil
 }
 
-// objectsIn parses the templates' output. If names may be random, two stand-ins can be alike.
+// objectsIn parses the templates' output. If names may be random, two fillers can be alike.
 func (j job) objectsIn(texts map[string]string, random bool) (all []made, err error) {
 	first := map[manifest.ID]made{}
 	for _, template := range slices.Sorted(maps.Keys(texts)) {

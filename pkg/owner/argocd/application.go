@@ -92,9 +92,9 @@ func isPlaceholder(text string) bool {
 	return strings.Contains(text, "${") || strings.Contains(text, "<path:")
 }
 
-// standInCommit is the commit in build variables. The real one is not known before
+// fixedCommit is the commit in build variables. The real one is not known before
 // a change is merged, and would make every object that holds it differ.
-const standInCommit = "abcdef0123456789abcdef0123456789abcdef01"
+const fixedCommit = "abcdef0123456789abcdef0123456789abcdef01"
 
 // expand fills in the build variables; any other is empty (newEnv in reposerver/repository/repository.go).
 func (app application) expand(source Source, text string) string {
@@ -104,9 +104,9 @@ func (app application) expand(source Source, text string) string {
 			"ARGOCD_APP_NAME":                   app.Name,
 			"ARGOCD_APP_NAMESPACE":              app.Destination.Namespace,
 			"ARGOCD_APP_PROJECT_NAME":           app.Project,
-			"ARGOCD_APP_REVISION":               standInCommit,
-			"ARGOCD_APP_REVISION_SHORT":         standInCommit[:7],
-			"ARGOCD_APP_REVISION_SHORT_8":       standInCommit[:8],
+			"ARGOCD_APP_REVISION":               fixedCommit,
+			"ARGOCD_APP_REVISION_SHORT":         fixedCommit[:7],
+			"ARGOCD_APP_REVISION_SHORT_8":       fixedCommit[:8],
 			"ARGOCD_APP_SOURCE_REPO_URL":        source.RepoURL,
 			"ARGOCD_APP_SOURCE_PATH":            source.Path,
 			"ARGOCD_APP_SOURCE_TARGET_REVISION": source.TargetRevision,

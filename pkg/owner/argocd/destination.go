@@ -33,15 +33,15 @@ func (d Destination) IsOwn() bool {
 // Is reports whether a declared cluster goes by the destination's name or server.
 func (d Destination) Is(declared owner.Cluster) bool {
 	server := strings.TrimRight(d.Server, "/")
-	return server == StandInServer(declared) || slices.ContainsFunc(declared.Destinations, func(name string) bool {
+	return server == GuessedServer(declared) || slices.ContainsFunc(declared.Destinations, func(name string) bool {
 		return name != "" && (name == d.Name || strings.TrimRight(name, "/") == server)
 	})
 }
 
 var notInHost = lazyregexp.New(`[^\w.-]+`)
 
-// StandInServer is the server of a declared cluster whose URL is not known.
-func StandInServer(declared owner.Cluster) string {
+// GuessedServer is the server of a declared cluster whose URL is not known.
+func GuessedServer(declared owner.Cluster) string {
 	return "https://" + notInHost().ReplaceAllString(declared.Name, "-") + ".invalid"
 }
 
@@ -110,7 +110,7 @@ func (d Destination) aliases(sight, target owner.Sight) (all inventory.Aliases) 
 	}
 	if d.Name != "" {
 		all.Names = []string{d.Name}
-	} else if target == nil || d.Server != StandInServer(target.Cluster()) {
+	} else if target == nil || d.Server != GuessedServer(target.Cluster()) {
 		all.Servers = []string{strings.TrimRight(d.Server, "/")}
 	}
 	return all

@@ -23,8 +23,8 @@ import (
 const UnknownField field.ErrorType = "FieldUnknown"
 
 // Strict decodes data into a zero value, and lists what does not fit. It leaves
-// out unknown fields, and puts a stand-in for each value of the wrong type, so
-// the result can still be validated. The same value gets the same stand-in.
+// out unknown fields, and puts a filler for each value of the wrong type, so
+// the result can still be validated. The same value gets the same filler.
 func Strict(data []byte, into any, at *field.Path) (field.ErrorList, error) {
 	target := reflect.ValueOf(into).Elem()
 	if !mayHoldHugeQuantity(data) {
@@ -62,7 +62,7 @@ func mend(value any, as reflect.Type, at *field.Path, faults *field.ErrorList) a
 	case isLeaf(as) && fits(value, as):
 	case isLeaf(as):
 		*faults = append(*faults, field.TypeInvalid(at, value, expected(as)))
-		return standIn(value, as)
+		return filler(value, as)
 	case as.Kind() == reflect.Struct && isMap:
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			if known, ok := fieldsOf(as)[key]; ok {
@@ -95,9 +95,9 @@ func fits(value any, as reflect.Type) bool {
 	return kjson.UnmarshalCaseSensitivePreserveInts(data, reflect.New(as).Interface()) == nil
 }
 
-func standIn(value any, as reflect.Type) any {
+func filler(value any, as reflect.Type) any {
 	written, _ := json.Marshal(value) // it came from JSON
-	const spread = 30000              // every stand-in is a valid port, and two seldom collide
+	const spread = 30000              // every filler is a valid port, and two seldom collide
 	for _, candidate := range []any{1 + crc32.ChecksumIEEE(written)%spread, base64.StdEncoding.EncodeToString(written)} {
 		if fits(candidate, as) {
 			return candidate

@@ -88,18 +88,18 @@ func (g *clusterGenerator) declared(x *expansion, registered []argocd.Registrati
 		if slices.ContainsFunc(registered, func(r argocd.Registration) bool { return r.Is(cluster) || isOwn && r.IsOwn() }) {
 			continue
 		}
-		standIn := argocd.Registration{Destination: argocd.Destination{Name: x.ownName, Server: argocd.OwnServer}}
+		guessed := argocd.Registration{Destination: argocd.Destination{Name: x.ownName, Server: argocd.OwnServer}}
 		if !isOwn {
-			standIn.Name, standIn.Server = nameOf(cluster), serverOf(cluster)
-			standIn.Labels = map[string]string{argocd.SecretTypeLabel: "cluster"}
+			guessed.Name, guessed.Server = nameOf(cluster), serverOf(cluster)
+			guessed.Labels = map[string]string{argocd.SecretTypeLabel: "cluster"}
 		}
 		// Argo CD's own cluster has no Secret by default, so any selector leaves it out.
 		switch {
-		case isOwn && len(g.Selector.keys()) > 0, !g.Selector.matches(standIn.Labels), !isOwn && isIndependent(x, cluster):
+		case isOwn && len(g.Selector.keys()) > 0, !g.Selector.matches(guessed.Labels), !isOwn && isIndependent(x, cluster):
 		case usesMetadata().Match(x.set.JSON):
 			x.gaps = append(x.gaps, owner.Unseen(secretsHelp, "it reads the labels or annotations of the cluster %s, whose Secret is not in sight", cluster.Name))
 		default:
-			all = append(all, standIn)
+			all = append(all, guessed)
 			x.named, x.guessed = x.named || isOwn, x.guessed || !isOwn
 		}
 	}
@@ -126,7 +126,7 @@ func serverOf(cluster owner.Cluster) string {
 	if i := slices.IndexFunc(cluster.Destinations, argocd.IsServer); i >= 0 {
 		return cluster.Destinations[i]
 	}
-	return argocd.StandInServer(cluster)
+	return argocd.GuessedServer(cluster)
 }
 
 // ownNames gives the two names that Argo CD may have for its own cluster, the likelier first.
