@@ -169,9 +169,16 @@ func blocksRules(fault *field.Error) bool {
 	}, fault.Type)
 }
 
-// Metadata judges what every kind has in common. Each kind has its own rule for names, so any name passes.
+// Metadata judges what every kind has in common. Each kind has its own rule for names, so any name passes,
+// except in the controllers' groups: those come from CRDs, which all share one rule.
 func Metadata(object []byte) (Answer, error) {
-	_, answer, err := readMetadata(object, true, func(string, bool) []string { return nil })
+	var typed metav1.TypeMeta
+	_ = kjson.UnmarshalCaseSensitivePreserveInts(object, &typed) // an object has both fields
+	name := func(string, bool) []string { return nil }
+	if group := typed.GroupVersionKind().Group; group == "argoproj.io" || strings.HasSuffix(group, ".fluxcd.io") {
+		name = metavalidation.NameIsDNSSubdomain
+	}
+	_, answer, err := readMetadata(object, true, name)
 	return answer, err
 }
 
