@@ -27,6 +27,9 @@ func cover(chosen selection.Selection, verdicts []verdict, rules ruleSet) *repor
 			}
 		}
 		for _, unit := range v.cluster.Units {
+			if unit.Named && isEmptyBootstrap(unit) {
+				result.Notes = append(result.Notes, emptyBootstrap(v.cluster, unit))
+			}
 			switch {
 			case !unit.Named:
 				checked.Siblings++

@@ -127,7 +127,7 @@ func checkNotEmpty(chosen selection.Selection, clusters []load.Cluster, configur
 	removes := len(chosen.Orphans) > 0 || slices.ContainsFunc(clusters, isEmptied)
 	switch {
 	case slices.ContainsFunc(clusters, hasNamed):
-		return nil
+		return checkHasObjects(clusters)
 	// With no ensemble.yaml, a pass on what was removed would hide that nothing else is checked.
 	case removes && (configured || prunes):
 		return nil
@@ -138,6 +138,34 @@ func checkNotEmpty(chosen selection.Selection, clusters []load.Cluster, configur
 	default:
 		return fmt.Errorf("nothing to check: %s declares no overlay; add a cluster with its overlays, or name one with --distro", config.File)
 	}
+}
+
+// checkHasObjects refuses a run that is only about bootstrap paths which are empty, and were before.
+func checkHasObjects(clusters []load.Cluster) (err error) {
+	for _, c := range clusters {
+		if slices.ContainsFunc(c.Previous, func(unit load.Unit) bool { return len(unit.Content.Files) > 0 }) {
+			return nil
+		}
+		for _, unit := range c.Units {
+			if unit.Named && !isEmptyBootstrap(unit) {
+				return nil
+			} else if unit.Named {
+				err = fmt.Errorf("nothing to check: %s", emptyBootstrap(c, unit))
+			}
+		}
+	}
+	return err
+}
+
+func isEmptyBootstrap(unit load.Unit) bool {
+	return !unit.Followed && unit.Folder == "" && unit.Source != "" && len(unit.Content.Files)+len(unit.Generators) == 0
+}
+
+func emptyBootstrap(c load.Cluster, unit load.Unit) string {
+	if c.Chosen.Controller == "argocd" {
+		return unit.Name + " holds no object, and Argo CD reads no subdirectory; name the root Application's directory under bootstrap"
+	}
+	return unit.Name + " holds no object; name the controller's entry point under bootstrap"
 }
 
 // writtenUnits lists each overlay that the run is about, and that has an output folder, once.

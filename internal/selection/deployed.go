@@ -2,6 +2,8 @@ package selection
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -111,10 +113,36 @@ func (a *assigner) placeUnrendered(rendered map[string][]placement) map[string][
 
 // successorsOfSource also accepts a renamed directory that keeps its folder through `output:`.
 func (a *assigner) successorsOfSource(dir string, placements []placement) []position {
-	if now := a.currentByPath[dir]; len(now) > 0 || len(placements) == 0 || placements[0].overlay.Folder == "" {
+	if now := a.currentByPath[dir]; len(now) > 0 || len(placements) == 0 {
 		return now
 	}
-	return a.currentByFolder[belowOutput(a.base.Config, placements[0].overlay.Folder)]
+	if folder := placements[0].overlay.Folder; folder != "" {
+		return a.currentByFolder[belowOutput(a.base.Config, folder)]
+	}
+	return a.renamedBootstrap(dir, placements)
+}
+
+// renamedBootstrap finds what has taken the place of a bootstrap path that no longer exists.
+// Its controller is pointed at the new one, or else fails on the old one and prunes nothing.
+func (a *assigner) renamedBootstrap(dir string, placements []placement) (now []position) {
+	if _, err := fs.Stat(a.today.Files, dir); !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	only := func(own, others []Overlay) []Overlay {
+		return slices.DeleteFunc(slices.Clone(own), func(o Overlay) bool {
+			return o.Folder != "" || slices.ContainsFunc(others, func(other Overlay) bool { return other.Path == o.Path })
+		})
+	}
+	for _, was := range DeclaredClusters(a.base.Sources) {
+		i := a.clusters.find(Declared, was.Name)
+		if i < 0 || !slices.ContainsFunc(placements, func(p placement) bool { return p.cluster.Name == was.Name }) {
+			continue
+		}
+		if added := only(a.clusters[i].Current, was.Current); len(added) == 1 && len(only(was.Current, a.clusters[i].Current)) == 1 {
+			now = append(now, position{i, added[0]})
+		}
+	}
+	return now
 }
 
 // successorClusters gives what became of each of the baseline's clusters: the
