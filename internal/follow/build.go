@@ -9,6 +9,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/load"
 	"github.com/ensemblectl/ensemblectl/internal/project"
+	files "github.com/ensemblectl/ensemblectl/internal/tree"
 	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
@@ -22,11 +23,14 @@ import (
 func (r *result) carryOut(ctx context.Context, w world) {
 	var parts []*project.Content
 	r.meet(r.plan.Err)
+	r.beside = outputsRead(w.roots[r.cluster], r.plan)
 	for _, how := range r.plan.Recipes {
 		if root := rootOf(w.roots[r.cluster], how); root != nil {
 			if r.root = cmp.Or(r.root, root.Name); len(how.Edits) == 0 && readsAlike(*root, how) {
-				if r.root == root.Name { // any further root stays a unit of its own
+				if r.root == root.Name {
 					parts = append(parts, root.Content)
+				} else {
+					r.beside = append(r.beside, root.Name)
 				}
 				continue
 			}
@@ -40,6 +44,8 @@ func (r *result) carryOut(ctx context.Context, w world) {
 		}
 		if r.meet(err); err == nil {
 			parts = append(parts, built.Content)
+		} else {
+			r.unbuilt = append(r.unbuilt, how.Key())
 		}
 	}
 	if len(r.plan.Objects) > 0 {
@@ -64,6 +70,18 @@ func (r *result) carryOut(ctx context.Context, w world) {
 	if r.content != nil && r.plan.Finish != nil {
 		r.err = r.finish()
 	}
+}
+
+// outputsRead names the overlays whose output lies below a plan's paths, and is deployed from there.
+func outputsRead(roots []load.Unit, plan owner.Plan) (names []string) {
+	for _, reads := range plan.Outputs {
+		for _, root := range roots {
+			if root.Folder != "" && slices.ContainsFunc(root.Content.Files, func(file files.File) bool { return reads(root.Folder, file.Name) }) {
+				names = append(names, root.Name)
+			}
+		}
+	}
+	return names
 }
 
 // withEntryPoint keeps an Application in the root that it deploys, although it leaves out its own file.

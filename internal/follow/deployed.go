@@ -7,6 +7,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/baseline"
 	"github.com/ensemblectl/ensemblectl/internal/load"
+	"github.com/ensemblectl/ensemblectl/internal/selection"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
@@ -87,7 +88,7 @@ func lookBack(ctx context.Context, all worlds, base *baseline.Baseline, broken [
 }
 
 // withPrevious gives a cluster its deployed units, each under the name of its successor.
-func withPrevious(c load.Cluster, today *tree, before deployed) load.Cluster {
+func withPrevious(c load.Cluster, chosen selection.Selection, today *tree, before deployed) load.Cluster {
 	name, current, next := keyOf(c), load.ByName(c.Units), newSuccession(today)
 	own := slices.DeleteFunc(slices.Clone(before.units), func(u *unit) bool { return u.cluster != name })
 	names := next.names(own)
@@ -96,6 +97,12 @@ func withPrevious(c load.Cluster, today *tree, before deployed) load.Cluster {
 		chain, _ := u.owner.chain()
 		was := next.withEditor(u)
 		was.Name, was.Owners, was.Seen = names[u], next.owners(u), next.seenOwners(u.held)
+		was.Uncertain = was.Uncertain || u.Followed && mayBeTakenOver(chain, today)
+		// A run answers for what it takes from an owner, on whichever cluster that landed.
+		if u.owner != nil && (current[was.Name] == nil || today.byID[u.owner.id] == nil) {
+			was.Named = (c.Chosen.Linted || chosen.Request.Cluster == "") && next.isNamed(chain, chosen)
+			c.Chosen.Linted = c.Chosen.Linted || was.Named
+		}
 		// What can no longer be built or seen is not removed: it stays on the cluster.
 		if u.Followed && isHidden(chain, today) {
 			stillBuilt := idsOf(current[was.Name])
@@ -110,8 +117,8 @@ func withPrevious(c load.Cluster, today *tree, before deployed) load.Cluster {
 		c.Previous = append(c.Previous, was)
 	}
 	for _, n := range before.unknown {
-		if now := next.byOwner[n.id]; now != nil && now.cluster == name {
-			c.NoBaseline = append(c.NoBaseline, now.Name)
+		if now := next.byOwner[n.id]; len(now) > 0 && now[0].cluster == name {
+			c.NoBaseline = append(c.NoBaseline, now[0].Name)
 		} else if n.result.cluster == name {
 			c.NoBaseline = append(c.NoBaseline, n.id.String())
 		}

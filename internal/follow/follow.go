@@ -99,7 +99,7 @@ func withFollowed(ctx context.Context, p *project.Project, chosen selection.Sele
 	}
 	followed := slices.Clone(clusters)
 	for i, c := range clusters {
-		followed[i] = withPrevious(withToday(c, chosen, today, p.Root.GitPrefix()), today, deployed)
+		followed[i] = withPrevious(withToday(c, chosen, today, p.Root.GitPrefix()), chosen, today, deployed)
 	}
 	return followed, nil
 }
@@ -118,6 +118,8 @@ func withToday(c load.Cluster, chosen selection.Selection, today *tree, prefix s
 		}
 		if u.Owners = u.owners(); u.owner != nil {
 			u.Holder, u.OwnerIndex, u.Beside = &u.owner.holder.Unit, u.owner.index, beside[u.owner.id.cluster]
+		}
+		if u.owner != nil && !u.asWritten {
 			for _, obstacle := range u.owner.result.inObjects {
 				obstacle.Unit = u.Name
 				c.Obstacles = append(c.Obstacles, obstacle)

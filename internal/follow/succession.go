@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ensemblectl/ensemblectl/internal/load"
+	"github.com/ensemblectl/ensemblectl/internal/selection"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
@@ -12,16 +13,18 @@ import (
 // A succession says what today has in the place of a baseline's units and owners.
 type succession struct {
 	today    *tree
-	byOwner  map[onCluster]*unit
+	byOwner  map[onCluster][]*unit // first the one that it builds
 	byName   map[onCluster]*unit
 	bySource map[onCluster]*unit
 }
 
 func newSuccession(today *tree) succession {
-	s := succession{today, map[onCluster]*unit{}, map[onCluster]*unit{}, map[onCluster]*unit{}}
+	s := succession{today, map[onCluster][]*unit{}, map[onCluster]*unit{}, map[onCluster]*unit{}}
 	for _, u := range slices.Backward(today.units) {
-		if s.byName[rootID(u.cluster, u.Name)] = u; u.owner != nil {
-			s.byOwner[u.owner.id] = u
+		if s.byName[rootID(u.cluster, u.Name)] = u; u.asWritten {
+			s.byOwner[u.owner.id] = append(s.byOwner[u.owner.id], u)
+		} else if u.owner != nil {
+			s.byOwner[u.owner.id] = slices.Insert(s.byOwner[u.owner.id], 0, u)
 		}
 		if u.Followed && u.Source != "" {
 			s.bySource[rootID(u.cluster, u.Source)] = u
@@ -36,10 +39,26 @@ func (s succession) of(was *unit) *unit {
 	if was.owner == nil {
 		return cmp.Or(s.byName[rootID(was.cluster, was.Name)], s.bySource[rootID(was.cluster, was.Source)])
 	}
-	if now := s.byOwner[was.owner.id]; now != nil && now.cluster == was.cluster {
-		return now
+	namesake, owned := s.byName[rootID(was.cluster, was.Name)], s.byOwner[was.owner.id]
+	if len(owned) > 0 && owned[0].cluster == was.cluster && !slices.Contains(owned, namesake) && (namesake == nil || !was.asWritten) {
+		return owned[0]
 	}
-	return s.byName[rootID(was.cluster, was.Name)]
+	return namesake
+}
+
+// isAbandoned reports whether an overlay is still there, but its owner has turned to other objects.
+func (s succession) isAbandoned(was *unit) bool {
+	if was.owner == nil || was.Followed || s.byName[rootID(was.cluster, was.Name)] == nil {
+		return false
+	}
+	now, before := s.today.byID[was.owner.id], idsOf(&was.Unit)
+	if now == nil || now.result.cluster != was.cluster || isHidden([]*node{was.owner}, s.today) {
+		return false
+	}
+	return !slices.ContainsFunc(s.byOwner[now.id], func(u *unit) bool {
+		objects, _ := u.Content.Objects() // the walk has decoded them
+		return u.Name == was.Name || slices.ContainsFunc(objects, func(object manifest.Object) bool { return before[object.ID] })
+	})
 }
 
 // names gives some deployed units of one cluster the names of their successors, as far as those are free.
@@ -51,6 +70,8 @@ func (s succession) names(deployed []*unit) map[*unit]string {
 	for _, u := range deployed {
 		if now := s.of(u); now != nil && !taken[now.Name] {
 			names[u], taken[now.Name] = now.Name, true
+		} else if s.isAbandoned(u) {
+			names[u] += " under " + u.owner.id.ID.String() // so that its objects have left that owner
 		}
 	}
 	return names
@@ -66,8 +87,8 @@ func (s succession) owners(was *unit) []inventory.Owner {
 		switch now := s.today.byID[n.id]; {
 		case now != nil:
 			owners[i].After = now.object.Object
-			owners[i].Moved = !hidden && !holds(s.of(n.holder), now)
-			owners[i].Retargeted = now.result.cluster != n.result.cluster && !now.result.isIncomplete()
+			owners[i].Moved = !hidden && !holds(s.of(n.holder), now) && !haveOneOwner(n.holder, now.holder)
+			owners[i].Retargeted = now.result.cluster != n.result.cluster && !isHidden(chain[i:], s.today)
 		case hidden:
 			owners[i].After = n.object.Object
 		}
@@ -78,6 +99,20 @@ func (s succession) owners(was *unit) []inventory.Owner {
 // holds allows for an owner that two units define.
 func holds(u *unit, n *node) bool {
 	return u != nil && (u == n.holder || idsOf(&u.Unit)[n.object.ID])
+}
+
+func haveOneOwner(a, b *unit) bool {
+	return a.owner != nil && b.owner != nil && a.owner.id == b.owner.id
+}
+
+// isNamed reports whether a run is about the nearest unit that held one of some owners, and is still there.
+func (s succession) isNamed(chain []*node, chosen selection.Selection) bool {
+	for _, n := range chain {
+		if holder := s.of(n.holder); holder != nil {
+			return holder.isNamed(chosen)
+		}
+	}
+	return false
 }
 
 // withEditor says where a deployed unit's removals were made: at the nearest
@@ -106,14 +141,32 @@ func (s succession) seenOwners(held []*node) (keys []string) {
 	return keys
 }
 
-// isHidden reports whether the nearest of some owners that still exists could not be followed in full.
-func isHidden(chain []*node, today *tree) bool {
+// survivor returns the results, then and now, of the nearest of some owners that still exists.
+func survivor(chain []*node, today *tree) (was, now *result) {
 	for _, n := range chain {
 		if now := today.byID[n.id]; now != nil {
-			return now.result.isIncomplete()
+			return n.result, now.result
 		}
 	}
-	return false
+	return nil, nil
+}
+
+// isHidden reports whether what some owners deployed may only have gone out of sight. A gap
+// that was there before hides nothing that was seen, such as a chart beside a directory.
+func isHidden(chain []*node, today *tree) bool {
+	was, now := survivor(chain, today)
+	return now != nil && slices.ContainsFunc(now.obstacles, func(o inventory.Obstacle) bool {
+		isOld := o.Kind == inventory.Unseen && slices.ContainsFunc(was.obstacles, func(old inventory.Obstacle) bool {
+			return old.Kind == o.Kind && old.Message == o.Message && old.Need == o.Need
+		})
+		return o.Kind.HidesObjects() && !isOld
+	})
+}
+
+// mayBeTakenOver reports whether a source that is not seen has changed, and so may now make what another did.
+func mayBeTakenOver(chain []*node, today *tree) bool {
+	was, now := survivor(chain, today)
+	return now != nil && slices.ContainsFunc(now.unbuilt, func(key string) bool { return !slices.Contains(was.unbuilt, key) })
 }
 
 func idsOf(u *load.Unit) map[manifest.ID]bool {

@@ -14,18 +14,22 @@ func (t *tree) targets(cluster string) (all []inventory.Target) {
 		return nil
 	}
 	senders := map[string]func([]manifest.Object, string) []inventory.Sent{}
+	deployed := map[*node][]manifest.Object{}
+	for _, u := range t.units {
+		objects, _ := u.Content.Objects() // the walk has decoded them
+		deployed[u.owner] = append(deployed[u.owner], objects...)
+	}
 	for _, n := range t.owners {
 		if n.id.cluster != cluster || n.id.Group != argocd.Group || n.id.Kind != "Application" {
 			continue
 		}
 		r := n.result
 		target := inventory.Target{Position: inventory.Position{Unit: n.holder.Name, Index: n.index}, Aliases: r.plan.Aliases}
-		if r.content != nil && !r.plan.Uncertain {
+		if len(deployed[n]) > 0 && !r.plan.Uncertain {
 			if senders[r.cluster] == nil {
 				senders[r.cluster] = inventory.Sender(t.index.list(r.cluster, "apiextensions.k8s.io", "CustomResourceDefinition"))
 			}
-			objects, _ := r.content.Objects() // the walk has decoded them
-			target.Objects = senders[r.cluster](slices.DeleteFunc(slices.Clone(objects), argocd.NeverRuns), r.plan.Namespace)
+			target.Objects = senders[r.cluster](slices.DeleteFunc(deployed[n], argocd.NeverRuns), r.plan.Namespace)
 		}
 		all = append(all, target)
 	}

@@ -30,6 +30,7 @@ type unit struct {
 	held    []*node // the owners among its objects
 	// unsettled holds the indexes of the objects in which a variable is left.
 	unsettled map[int]bool
+	asWritten bool // it is an overlay that its owner reads beside others, and so is not its result's content
 }
 
 // A node is an owner in its place.
@@ -71,8 +72,10 @@ func grow(w world, results map[onCluster]*result) (*tree, error) {
 	// A root is judged as its owner deploys it, and so holds its owners as that patches them.
 	adopters := firstAdopters(results)
 	for id, root := range roots {
-		if adopter, ok := adopters[id]; ok {
+		if adopter, ok := adopters[id]; ok && results[adopter].root == root.Name {
 			root.take(results[adopter])
+		} else if ok {
+			root.Namespace, root.asWritten = cmp.Or(results[adopter].plan.Namespace, root.Namespace), true
 		}
 	}
 	for i := 0; i < len(t.units); i++ {
@@ -100,12 +103,8 @@ func grow(w world, results map[onCluster]*result) (*tree, error) {
 			}
 			n.result, t.byID[n.id], t.owners = results[n.id], n, append(t.owners, n)
 			holder.held = append(holder.held, n)
-			switch r := n.result; {
-			case r == nil || r.content == nil:
-			case r.root != "" && adopters[rootID(r.cluster, r.root)] == n.id:
-				roots[rootID(r.cluster, r.root)].owner = n
-			default:
-				t.units = append(t.units, n.newUnit())
+			if n.result != nil {
+				t.attach(n, roots, adopters)
 			}
 			if err := t.checkLimits(n); err != nil {
 				return nil, err
@@ -122,30 +121,54 @@ func grow(w world, results map[onCluster]*result) (*tree, error) {
 	return t, t.addContext(w)
 }
 
+// attach gives an owner the roots that it has adopted, and a unit for the rest of what it deploys.
+func (t *tree) attach(n *node, roots map[onCluster]*unit, adopters map[onCluster]onCluster) {
+	r := n.result
+	for _, name := range r.beside {
+		if id := rootID(r.cluster, name); adopters[id] == n.id {
+			roots[id].owner = n
+		}
+	}
+	switch id := rootID(r.cluster, r.root); {
+	case r.content == nil:
+	case r.root != "" && adopters[id] == n.id:
+		roots[id].owner = n
+	default:
+		t.units = append(t.units, n.newUnit())
+	}
+}
+
 func rootID(cluster, name string) onCluster {
 	return onCluster{cluster: cluster, ID: manifest.ID{Name: name}}
 }
 
 // firstAdopters gives each root the first, by name, of the owners that deploy it.
-// Any further one deploys a unit of its own.
+// Any further one deploys a unit of its own. One that only reads it beside others comes last.
 func firstAdopters(results map[onCluster]*result) map[onCluster]onCluster {
-	adopters := map[onCluster]onCluster{}
-	for id, r := range results {
-		if r.root == "" || r.content == nil {
-			continue
-		}
-		root := rootID(r.cluster, r.root)
-		if other, taken := adopters[root]; !taken || cmp.Or(strings.Compare(id.cluster, other.cluster), id.Compare(other.ID)) < 0 {
-			adopters[root] = id
+	adopters, others := map[onCluster]onCluster{}, map[onCluster]onCluster{}
+	offer := func(to map[onCluster]onCluster, root, id onCluster) {
+		if other, taken := to[root]; !taken || cmp.Or(strings.Compare(id.cluster, other.cluster), id.Compare(other.ID)) < 0 {
+			to[root] = id
 		}
 	}
-	return adopters
+	for id, r := range results {
+		if r.root != "" && r.content != nil {
+			offer(adopters, rootID(r.cluster, r.root), id)
+		}
+		for _, name := range r.beside {
+			if name != r.root {
+				offer(others, rootID(r.cluster, name), id)
+			}
+		}
+	}
+	maps.Copy(others, adopters)
+	return others
 }
 
 func (u *unit) take(r *result) {
 	u.Content, u.Namespace = r.content, cmp.Or(r.plan.Namespace, u.Namespace)
 	u.Uncertain, u.Chart = r.plan.Uncertain && u.Followed, hasChart(r.plan) // an overlay must pass as it is written
-	u.SetBy, u.unsettled = r.plan.SetBy, map[int]bool{}
+	u.Guessed, u.SetBy, u.unsettled = r.plan.Guessed, r.plan.SetBy, map[int]bool{}
 	for _, obstacle := range r.inObjects {
 		u.unsettled[obstacle.Index] = true
 	}

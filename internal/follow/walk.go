@@ -40,6 +40,8 @@ type result struct {
 	cluster   string // where its objects land
 	root      string // the overlay or bootstrap directory that they are, if they are one
 	content   *project.Content
+	beside    []string             // further overlays that it deploys, which stay units of their own
+	unbuilt   []string             // the keys of its recipes that gave nothing
 	obstacles []inventory.Obstacle // about the owner
 	inObjects []inventory.Obstacle // about its objects, each with its Index
 	err       error                // counts only if the result is final

@@ -161,15 +161,11 @@ func excuse(all []finding, ledger *waiver.Ledger, spent func(config.Waiver) bool
 // answersFor reports whether a run is about a unit of a cluster. One that the
 // change removes belongs to the nearest unit that held an owner of it.
 func answersFor(chosen selection.Selection, current, previous map[string]*load.Unit, name string) bool {
+	if was := previous[name]; was != nil && was.Named {
+		return true
+	}
 	if unit := current[name]; unit != nil {
 		return unit.Named
-	}
-	if removed := previous[name]; removed != nil && !chosen.CoversTree() {
-		for _, owner := range removed.Owners {
-			if holder := current[owner.Unit]; holder != nil {
-				return holder.Named
-			}
-		}
 	}
 	return chosen.CoversTree()
 }

@@ -54,15 +54,15 @@ func soften(findings []Finding, in inventory.Input) {
 		unit    string
 		removed bool
 	}
-	uncertain := map[side]bool{}
+	units := map[side]inventory.Deployment{}
 	for _, unit := range in.Units {
-		uncertain[side{unit.Name, false}] = unit.Uncertain
+		units[side{unit.Name, false}] = unit.Deployment
 	}
 	for _, unit := range in.Previous {
-		uncertain[side{unit.Name, true}] = unit.Uncertain
+		units[side{unit.Name, true}] = unit.Deployment
 	}
 	for i, f := range findings {
-		if uncertain[side{f.Overlay, f.Removed}] {
+		if unit := units[side{f.Overlay, f.Removed}]; unit.Uncertain || unit.Guessed[f.Object] {
 			findings[i].Level = Warning
 		}
 	}

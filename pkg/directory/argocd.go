@@ -38,7 +38,7 @@ func isArgoDirectory(files source.FS, r recipe.Recipe) bool {
 // ArgoFiles lists the files that Argo CD opens in a directory. It follows links only to
 // files (getPotentiallyValidManifests in its reposerver/repository/repository.go).
 func ArgoFiles(files fs.FS, dir string, chosen recipe.Files) (listed []string, err error) {
-	included, excluded := matcher(cmp.Or(chosen.Include, "*")), matcher(chosen.Exclude)
+	picks := ArgoPicks(dir, chosen)
 	err = fs.WalkDir(files, dir, func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -48,7 +48,7 @@ func ArgoFiles(files fs.FS, dir string, chosen recipe.Files) (listed []string, e
 		case entry.IsDir(), !chosen.AnyExtension && !slices.Contains([]string{".yaml", ".yml", ".json", ".jsonnet"}, path.Ext(name)):
 			return nil
 		}
-		if below := strings.TrimPrefix(name, dir+"/"); !included(below) || excluded(below) {
+		if !picks(name) {
 			return nil
 		}
 		info, err := fs.Stat(files, name)
@@ -60,6 +60,15 @@ func ArgoFiles(files fs.FS, dir string, chosen recipe.Files) (listed []string, e
 		return err
 	})
 	return listed, err
+}
+
+// ArgoPicks returns the test of `include` and `exclude` for the files below a directory.
+func ArgoPicks(dir string, chosen recipe.Files) func(name string) bool {
+	included, excluded := matcher(cmp.Or(chosen.Include, "*")), matcher(chosen.Exclude)
+	return func(name string) bool {
+		below := strings.TrimPrefix(name, dir+"/")
+		return included(below) && !excluded(below)
+	}
 }
 
 // matcher compiles a glob in which a star also matches slashes. A malformed one matches nothing.

@@ -53,6 +53,10 @@ type Plan struct {
 	Recipes   []recipe.Recipe
 	Objects   []manifest.Object
 	Uncertain bool // see [inventory.Deployment]
+	// Guessed holds those of Objects that the controller may not make.
+	Guessed map[manifest.ID]bool
+	// Outputs say, one for each path, whether it deploys a file of an output folder that its recipe skips.
+	Outputs []func(folder, file string) bool
 	// Template is the field of the owner that Objects are made from.
 	Template manifest.Path
 

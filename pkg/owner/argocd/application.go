@@ -22,6 +22,7 @@ type application struct {
 type part struct {
 	recipes   []recipe.Recipe
 	gaps      []inventory.Obstacle // what the recipes leave unseen
+	outputs   []func(folder, file string) bool
 	uncertain bool
 }
 
@@ -46,7 +47,7 @@ func Application(object owner.Object, sight owner.Sight) owner.Plan {
 		built, err := app.read(source)
 		Record(&plan, err)
 		plan.Recipes, plan.Obstacles = append(plan.Recipes, built.recipes...), append(plan.Obstacles, built.gaps...)
-		plan.Uncertain = plan.Uncertain || built.uncertain
+		plan.Uncertain, plan.Outputs = plan.Uncertain || built.uncertain, append(plan.Outputs, built.outputs...)
 	}
 	return plan
 }

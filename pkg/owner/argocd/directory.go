@@ -37,10 +37,17 @@ func (dir sourceDirectory) plainFiles(options *directoryOptions) (part, error) {
 		// Each overlay's output is a unit of its own, and what is on disk may be out of date.
 		chosen.Skip, dir.Files = dir.outputs, &chosen
 	}
-	if _, err := fs.Stat(dir.files, dir.Path); err != nil && !dir.rendered {
-		return part{}, nil // it will hold only output
+	var planned part
+	if chosen.Recurse {
+		picks := directory.ArgoPicks(dir.Path, chosen)
+		planned.outputs = append(planned.outputs, func(folder, file string) bool {
+			return slices.Contains(dir.outputs, folder) && picks(path.Join(folder, file))
+		})
 	}
-	planned := part{recipes: []recipe.Recipe{dir.Recipe}}
+	if _, err := fs.Stat(dir.files, dir.Path); err != nil && !dir.rendered {
+		return planned, nil // it will hold only output
+	}
+	planned.recipes = []recipe.Recipe{dir.Recipe}
 	names, _ := directory.ArgoFiles(dir.files, dir.Path, chosen) // the build meets the error again
 	if i := slices.IndexFunc(names, directory.IsJsonnet); i >= 0 {
 		planned.gaps = append(planned.gaps, owner.Unseen("", "%s is Jsonnet, which is not evaluated", names[i]))

@@ -63,7 +63,11 @@ func Kustomization(object owner.Object, sight owner.Sight) owner.Plan {
 	if _, err := fs.Stat(files, build.Path); err != nil {
 		plan.Recipes = nil // it will hold only output
 	}
-	if _, listed := render.KustomizationIn(files, build.Path); !listed && (len(build.Edits) > 0 || plan.Finish != nil) {
+	if _, listed := render.KustomizationIn(files, build.Path); listed {
+		return plan
+	}
+	plan.Outputs = append(plan.Outputs, func(folder, _ string) bool { return slices.Contains(build.Files.Skip, folder) })
+	if len(build.Edits) > 0 || plan.Finish != nil {
 		plan.Obstacles = append(plan.Obstacles, owner.Unseen("give each rendered folder a Kustomization of its own",
 			"the overlays below its path were checked without its changes to them"))
 	}

@@ -39,6 +39,7 @@ type expansion struct {
 	sight    owner.Sight
 	text     *renderer
 	ownName  string // of the set's cluster, unless a Secret gives it
+	guesses  bool   // other declared clusters count as registered
 	listings map[listingKey][]string
 
 	gaps      []inventory.Obstacle
@@ -50,7 +51,7 @@ type expansion struct {
 // Read is the [owner.Reader] of an ApplicationSet.
 func Read(set owner.Object, sight owner.Sight) owner.Plan {
 	names := ownNames(sight.Cluster())
-	plan, named := expand(set, sight, names[0])
+	plan, named := expandAndDoubt(set, sight, names[0])
 	if !named {
 		return plan
 	}
@@ -59,39 +60,63 @@ func Read(set owner.Object, sight owner.Sight) owner.Plan {
 	if len(missing) == 0 {
 		return plan
 	}
-	other, _ := expand(set, sight, names[1])
+	other, _ := expandAndDoubt(set, sight, names[1])
 	stillMissing := missingPaths(other, sight)
 	if len(stillMissing) < len(missing) && len(other.Objects) == len(plan.Objects) {
 		return other
 	}
-	plan.Uncertain = plan.Uncertain || !slices.Equal(missing, stillMissing)
+	underEither := map[string]bool{}
+	for _, message := range stillMissing {
+		underEither[message] = true
+	}
+	for id, message := range missing {
+		plan.Guessed[id] = plan.Guessed[id] || !underEither[message]
+	}
 	return plan
 }
 
-func missingPaths(plan owner.Plan, sight owner.Sight) (messages []string) {
+// missingPaths says, by Application, which of its paths do not exist.
+func missingPaths(plan owner.Plan, sight owner.Sight) map[manifest.ID]string {
+	messages := map[manifest.ID]string{}
 	for _, application := range plan.Objects {
 		for _, obstacle := range argocd.Application(owner.Object{Object: application}, sight).Obstacles {
 			if obstacle.Kind == inventory.MissingPath {
-				messages = append(messages, obstacle.Message)
+				messages[application.ID] += obstacle.Message
 			}
 		}
 	}
 	return messages
 }
 
-func expand(set owner.Object, sight owner.Sight, ownName string) (_ owner.Plan, named bool) {
+// expandAndDoubt marks the Applications that the set gives only if Argo CD knows the declared clusters.
+func expandAndDoubt(set owner.Object, sight owner.Sight, ownName string) (_ owner.Plan, named bool) {
+	x := &expansion{set: set, sight: sight, ownName: ownName, guesses: true}
+	plan := x.expand()
+	if plan.Guessed = map[manifest.ID]bool{}; x.guessed {
+		certain := map[string]bool{}
+		for _, application := range (&expansion{set: set, sight: sight, ownName: ownName}).expand().Objects {
+			certain[string(application.JSON)] = true
+		}
+		for _, application := range plan.Objects {
+			plan.Guessed[application.ID] = !certain[string(application.JSON)]
+		}
+	}
+	return plan, x.named
+}
+
+func (x *expansion) expand() owner.Plan {
 	var read struct {
 		Spec spec `json:"spec"`
 	}
-	if err := argocd.Decode(set.JSON, &read); err != nil {
-		return owner.Blocked(argocd.Refused(owner.Field("spec"), "%v", err).Obstacle), false
+	if err := argocd.Decode(x.set.JSON, &read); err != nil {
+		return owner.Blocked(argocd.Refused(owner.Field("spec"), "%v", err).Obstacle)
 	}
 	text, err := newRenderer(read.Spec.GoTemplate, read.Spec.GoTemplateOptions)
 	if err != nil {
-		return owner.Blocked(argocd.Refused(owner.Field("spec", "goTemplateOptions"), "%v", err).Obstacle), false
+		return owner.Blocked(argocd.Refused(owner.Field("spec", "goTemplateOptions"), "%v", err).Obstacle)
 	}
-	x := &expansion{spec: read.Spec, set: set, sight: sight, text: text, ownName: ownName, listings: map[listingKey][]string{}}
-	plan := owner.Plan{Namespace: set.LandsIn, Template: owner.Field("spec", "template")}
+	x.spec, x.text, x.listings = read.Spec, text, map[listingKey][]string{}
+	plan := owner.Plan{Namespace: x.set.LandsIn, Template: owner.Field("spec", "template")}
 	for i, written := range x.Generators {
 		x.unmatched = ""
 		applications, err := x.applications(written)
@@ -103,14 +128,14 @@ func expand(set owner.Object, sight owner.Sight, ownName string) (_ owner.Plan, 
 		case err == nil:
 			plan.Objects = append(plan.Objects, applications...)
 		case blocked == nil:
-			return owner.Plan{Err: err}, false
+			return owner.Plan{Err: err}
 		case blocked.Kind == inventory.Unseen:
 			x.gaps = append(x.gaps, blocked.Obstacle)
 		default:
-			return owner.Blocked(blocked.Obstacle), false // the controller then changes no Application
+			return owner.Blocked(blocked.Obstacle) // the controller then changes no Application
 		}
 		if len(plan.Objects) > maxApplications {
-			return owner.Plan{Err: errTooMany}, false
+			return owner.Plan{Err: errTooMany}
 		}
 	}
 	plan.Objects, plan.Obstacles = withoutTwins(plan.Objects)
@@ -119,8 +144,7 @@ func expand(set owner.Object, sight owner.Sight, ownName string) (_ owner.Plan, 
 			plan.Obstacles = append(plan.Obstacles, gap)
 		}
 	}
-	plan.Uncertain = x.guessed
-	return plan, x.named
+	return plan
 }
 
 // asObstacle returns nil for an error that is not the set's own, such as a failed fetch.

@@ -29,10 +29,9 @@ func read(t *testing.T, sight owner.Sight, fields string) owner.Plan {
 func outline(plan owner.Plan) string {
 	var parts []string
 	for _, application := range plan.Objects {
-		parts = append(parts, application.Name)
-	}
-	if plan.Uncertain {
-		parts = append(parts, "(uncertain)")
+		if parts = append(parts, application.Name); plan.Guessed[application.ID] {
+			parts = append(parts, "(guessed)")
+		}
 	}
 	for _, obstacle := range plan.Obstacles {
 		parts = append(parts, "("+string(obstacle.Kind)+")")
@@ -152,7 +151,7 @@ func TestClusters(t *testing.T) {
 	sight := ownertest.New(files)
 	checkNames(t, sight, "", []namesCase{{all, "{{name}}", "in-cluster"}})
 	byPath := `generators: [{clusters: {}}], template: {metadata: {name: "{{name}}"}, spec: {source: {HERE, path: "%s"}, destination: {server: "{{server}}"}}}`
-	for path, want := range map[string]string{"clusters/{{name}}": "hub", "gone/{{name}}": "in-cluster (uncertain)", "gone": "in-cluster"} {
+	for path, want := range map[string]string{"clusters/{{name}}": "hub", "gone/{{name}}": "in-cluster (guessed)", "gone": "in-cluster"} {
 		if got := outline(read(t, sight, fmt.Sprintf(byPath, path))); got != want {
 			t.Errorf("the path %s gives %q, want %q", path, got, want)
 		}
@@ -160,8 +159,8 @@ func TestClusters(t *testing.T) {
 
 	sight.Declared = append(sight.Declared, ownertest.Cluster("east", "east"), ownertest.Cluster("west", "https://w", "w1"))
 	checkNames(t, sight, "", []namesCase{
-		{all, "{{name}}={{server}}", "in-cluster=https://kubernetes.default.svc east=https://east.invalid w1=https://w (uncertain)"},
-		{"{clusters: {selector: {matchLabels: {argocd.argoproj.io/secret-type: cluster}}}}", "{{name}}", "east w1 (uncertain)"},
+		{all, "{{name}}={{server}}", "in-cluster=https://kubernetes.default.svc east=https://east.invalid (guessed) w1=https://w (guessed)"},
+		{"{clusters: {selector: {matchLabels: {argocd.argoproj.io/secret-type: cluster}}}}", "{{name}}", "east (guessed) w1 (guessed)"},
 		{edge, "{{name}}", "(unseen)"},
 		{all, "{{metadata.labels.tier}}", "(unseen) (unseen) (unseen)"},
 	})
