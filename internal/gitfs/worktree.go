@@ -19,6 +19,15 @@ func (r *Repo) Tracked(ctx context.Context) (map[string]bool, error) {
 	return tracked, err
 }
 
+// AllIgnored lists the untracked files that an ignore rule matches. A directory stands for all below it.
+func (r *Repo) AllIgnored(ctx context.Context) ([]string, error) {
+	names, err := r.records(ctx, "", "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z")
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(name, "/")
+	}
+	return names, err
+}
+
 // NotCheckedOut returns a file in one of the directories that a sparse checkout leaves out, or "".
 func (r *Repo) NotCheckedOut(ctx context.Context, dirs []string) (string, error) {
 	records, err := r.records(ctx, "", "ls-files", "-t", "-z")

@@ -94,6 +94,9 @@ func Open(ctx context.Context, root Root, opts Options) (_ *Project, err error) 
 	}
 	p.builder = newBuilder(p.Workers, kept, opts.Progress)
 	p.Today = &Revision{Files: files, builder: p.builder, pinned: p.pinned, staged: opts.Staged}
+	if p.Repo != nil && !opts.Staged {
+		p.Today.ignored = sync.OnceValues(func() ([]string, error) { return p.Repo.AllIgnored(ctx) })
+	}
 	if p.Today.Config, p.Today.Configured, err = p.readConfig(opts.Defaults); err != nil {
 		return nil, err
 	}

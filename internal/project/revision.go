@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
@@ -33,6 +34,7 @@ type Revision struct {
 	builder *builder
 	allowed render.Options
 	staged  bool
+	ignored func() ([]string, error) // nil unless it is a working tree
 	pinned  func(ctx context.Context, revision string) (*Revision, error)
 }
 
@@ -146,7 +148,19 @@ func (r *Revision) BuildRecipe(ctx context.Context, how recipe.Recipe) (_ *Build
 			return nil, err
 		}
 	}
+	if how.Ignored, err = r.ignoredBelow(how); err != nil {
+		return nil, err
+	}
 	return r.builder.once(ctx, r, how)
+}
+
+// ignoredBelow lists what Git ignores in a directory whose files a controller would find by itself.
+func (r *Revision) ignoredBelow(how recipe.Recipe) ([]string, error) {
+	if r.ignored == nil || how.Reader == recipe.Kustomize || !how.IsLocalDirectory() || how.RenderedFrom != "" || how.Files == nil && r.IsOverlay(how.Path) {
+		return nil, nil
+	}
+	all, err := r.ignored()
+	return slices.DeleteFunc(slices.Clone(all), func(name string) bool { return how.Path != "." && !strings.HasPrefix(name, how.Path+"/") }), err
 }
 
 // BuildAgain builds an overlay whatever is known of it, to show whether it builds the same twice.

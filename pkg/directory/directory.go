@@ -24,7 +24,7 @@ import (
 // Build builds a recipe's directory. Its errors are those of [render.Build],
 // except that a controller accepts a directory with no objects.
 func Build(ctx context.Context, files source.FS, r recipe.Recipe, opts render.Options) (*render.Result, error) {
-	if isArgoDirectory(files, r) {
+	if files = inGit(files, r); isArgoDirectory(files, r) {
 		return buildArgoDirectory(files, r)
 	}
 	p, err := prepare(files, r)
@@ -46,7 +46,7 @@ func Build(ctx context.Context, files source.FS, r recipe.Recipe, opts render.Op
 
 // Locate returns the place that set each queried field.
 func Locate(ctx context.Context, files source.FS, r recipe.Recipe, opts render.Options, queries []trace.Query) []recipe.Place {
-	if isArgoDirectory(files, r) {
+	if files = inGit(files, r); isArgoDirectory(files, r) {
 		return locateInArgoDirectory(files, r, queries)
 	}
 	places := make([]recipe.Place, len(queries))
@@ -58,6 +58,13 @@ func Locate(ctx context.Context, files source.FS, r recipe.Recipe, opts render.O
 		places[i] = p.place(location)
 	}
 	return places
+}
+
+func inGit(files source.FS, r recipe.Recipe) source.FS {
+	if len(r.Ignored) > 0 {
+		files.Store = source.Without(files.Store, r.Ignored)
+	}
+	return files
 }
 
 func optionsFor(r recipe.Recipe, files source.FS, opts render.Options) render.Options {
