@@ -80,11 +80,19 @@ func findOwners(cluster *inventory.Inventory) owners {
 		all.existing[entry.Key] = true
 	}
 	// An owner in the context, or one whose source is not known to be this repository, is not followed.
-	byPath := map[string]owner{}
-	for _, entry := range slices.Concat(cluster.Context, cluster.Objects) {
-		found := readOwner(entry.Object)
-		for _, dir := range found.paths {
-			byPath[dir] = found
+	// Of several that name one directory, none is known to be the one.
+	byPath, skip := map[string][]owner{}, map[string]bool{}
+	for _, unit := range cluster.Input.Units {
+		if len(unit.Owners) > 0 {
+			skip[inventory.Key(unit.Owners[0].Object.ID, unit.Owners[0].LandsIn)] = true
+		}
+	}
+	for _, entry := range slices.Concat(cluster.Objects, cluster.Context) {
+		if found := readOwner(entry.Object); len(found.paths) > 0 && !skip[entry.Key] {
+			skip[entry.Key] = true
+			for _, dir := range slices.Compact(slices.Sorted(slices.Values(found.paths))) {
+				byPath[dir] = append(byPath[dir], found)
+			}
 		}
 	}
 	ownersOf := func(units []inventory.Unit) map[string]owner {
@@ -95,8 +103,8 @@ func findOwners(cluster *inventory.Inventory) owners {
 				continue
 			}
 			for _, dir := range slices.Concat(unit.Dirs, []string{unit.Name}) {
-				if found, ok := byPath[dir]; ok {
-					byUnit[unit.Name] = found
+				if found := byPath[dir]; len(found) == 1 {
+					byUnit[unit.Name] = found[0]
 				}
 			}
 		}
