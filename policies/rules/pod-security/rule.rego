@@ -5,12 +5,13 @@
 #   do not meet. The server takes the workload, and then refuses each pod that it makes.
 # custom:
 #   level: error
-#   needs: [/Namespace]
+#   needs: [/Namespace, argoproj.io/Application]
 #   help: change the pods as the message says, or lower the Namespace's enforce label
 package ensemble.rules["pod-security"]
 
 import data.ensemble.lib.scc
 import data.ensemble.lib.scc_defaults
+import data.ensemble.lib.switches
 import data.ensemble.lib.values
 import data.ensemble.lib.workloads
 
@@ -26,7 +27,7 @@ undecided contains {"object": result.pod.object, "fact": fact} if {
 
 _refused := [{"pod": pod, "level": level, "violations": violations, "doubts": admitted.doubts | _variables(pod)} |
 	some pod in workloads.plain
-	labels := input.index[concat("", ["/Namespace//", pod.account.namespace])].metadata.labels
+	labels := _labels(pod.account.namespace)
 	level := labels["pod-security.kubernetes.io/enforce"]
 	level != "privileged"
 	admitted := _admitted(pod)
@@ -34,6 +35,23 @@ _refused := [{"pod": pod, "level": level, "violations": violations, "doubts": ad
 	violations := ensemble.pod_security(version, labels, {"metadata": pod.metadata, "spec": admitted.spec})
 	violations != []
 ]
+
+# A Namespace's manifest outranks what an Application sets on it, and that outranks a saved copy.
+_labels(name) := object.get(namespace.metadata, "labels", {}) if {
+	namespace := input.index[concat("", ["/Namespace//", name])]
+	namespace.ensemble.origin == "overlay"
+} else := managed[0] if {
+	managed := [labels | some [other, labels] in _managed; other == name]
+	count(managed) == 1
+} else := input.index[concat("", ["/Namespace//", name])].metadata.labels
+
+_managed := {[application.spec.destination.namespace, labels] |
+	some unit in input.units
+	application := unit.owners[0].object
+	labels := application.spec.syncPolicy.managedNamespaceMetadata.labels
+	labels["pod-security.kubernetes.io/enforce"]
+	"CreateNamespace=true" in switches.application_options(application)
+}
 
 # The pod as Pod Security sees it. One that no SCC admits is for the SCC rules to report.
 _admitted(pod) := {"spec": pod.spec, "doubts": set()} if not scc.applies(pod)

@@ -79,3 +79,22 @@ test_a_variable_leaves_it_undecided if {
 	got := rule.undecided with input as given
 	{entry.fact | some entry in got} == {"${ESCALATE}"}
 }
+
+test_an_application_labels_its_namespace[name] if {
+	some name, [options, objects, want] in {
+		"managed": [["CreateNamespace=true"], [], 1],
+		"not created": [[], [], 0],
+		"a manifest wins": [["CreateNamespace=true"], [_namespace({})], 0],
+	}
+	policy := {"syncOptions": options, "managedNamespaceMetadata": {"labels": {_enforce: "baseline"}}}
+	application := {
+		"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": {"name": "web", "namespace": "argocd"},
+		"spec": {"destination": {"namespace": "shop"}, "syncPolicy": policy},
+	}
+	given := ensemble.input({
+		"cluster": {"distro": "kubernetes"},
+		"objects": array.concat(objects, [_pod({"hostPID": true})]),
+		"units": {"app": {"owners": [{"object": application}]}},
+	})
+	count(rule.findings) == want with input as given
+}
