@@ -39,17 +39,24 @@ func walkBaselines(ctx context.Context, all worlds, today *tree) (found deployed
 			now := today.byID[n.id]
 			return !isBroken(n) || now != nil && now.result.isIncomplete()
 		})
+		// A controller applies nothing of a build that fails in part.
+		applied := slices.DeleteFunc(then.units, func(u *unit) bool {
+			chain, _ := u.owner.chain()
+			return u.Followed && slices.ContainsFunc(chain, func(n *node) bool { return isBroken(n) && slices.Contains(broken, n) })
+		})
 		earlier, err := lookBack(ctx, all, base, broken)
 		if err != nil {
 			return found, err
 		}
-		found.units, found.unknown = slices.Concat(found.units, then.units, earlier.units), append(found.unknown, earlier.unknown...)
+		found.units, found.unknown = slices.Concat(found.units, applied, earlier.units), append(found.unknown, earlier.unknown...)
 	}
 	return found, nil
 }
 
+// isBroken passes over an overlay, which has its own baseline, and a set that still gives some Applications.
 func isBroken(n *node) bool {
-	return n.result.content == nil && slices.ContainsFunc(n.result.obstacles, func(o inventory.Obstacle) bool {
+	r := n.result
+	return (r.content == nil || r.root == "" && len(r.plan.Objects) == 0) && slices.ContainsFunc(r.obstacles, func(o inventory.Obstacle) bool {
 		return o.Kind == inventory.BuildFailed || o.Kind == inventory.MissingPath
 	})
 }

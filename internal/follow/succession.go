@@ -163,10 +163,11 @@ func isHidden(chain []*node, today *tree) bool {
 	})
 }
 
-// mayBeTakenOver reports whether a source that is not seen has changed, and so may now make what another did.
+// mayBeTakenOver reports whether what is out of sight may now make what seems gone:
+// some hidden values, or an unseen source that has changed.
 func mayBeTakenOver(chain []*node, today *tree) bool {
 	was, now := survivor(chain, today)
-	return now != nil && slices.ContainsFunc(now.unbuilt, func(key string) bool { return !slices.Contains(was.unbuilt, key) })
+	return now != nil && (now.plan.Uncertain || slices.ContainsFunc(now.unbuilt, func(key string) bool { return !slices.Contains(was.unbuilt, key) }))
 }
 
 func idsOf(u *load.Unit) map[manifest.ID]bool {
