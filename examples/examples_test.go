@@ -39,7 +39,7 @@ var incidents = map[string][]string{
 
 func TestExamples(t *testing.T) {
 	bin := t.TempDir()
-	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", bin, "../cmd/ensemblectl").CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-w", "-o", bin, "../cmd/ensemblectl").CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, output)
 	}
 	c := newClone(t, filepath.Join(bin, "ensemblectl"))

@@ -28,19 +28,30 @@ func libraryOf(t testing.TB, ids ...string) *lint.Library {
 	return library
 }
 
-// TestRego runs the Rego tests of each rule, and those of each library as lib/<name>.
-func TestRego(t *testing.T) {
-	t.Parallel()
+// A regoSuite is the Rego tests of one rule, or those of one library as lib/<name>.
+type regoSuite struct {
+	name         string
+	rules, files []string
+}
+
+func regoSuites(t *testing.T) (suites []regoSuite) {
+	t.Helper()
 	for _, file := range glob(t, "rules/*/rule.rego") {
 		dir := filepath.Dir(file)
 		id := filepath.Base(dir)
-		t.Run(id, func(t *testing.T) { runRego(t, libraryOf(t, id), glob(t, dir+"/*_test.rego")...) })
+		suites = append(suites, regoSuite{name: id, rules: []string{id}, files: glob(t, dir+"/*_test.rego")})
 	}
-	t.Run("lib", func(t *testing.T) {
-		for _, file := range glob(t, "lib/*_test.rego") {
-			t.Run(strings.TrimSuffix(filepath.Base(file), "_test.rego"), func(t *testing.T) { runRego(t, libraryOf(t), file) })
-		}
-	})
+	for _, file := range glob(t, "lib/*_test.rego") {
+		suites = append(suites, regoSuite{name: strings.TrimSuffix(filepath.ToSlash(file), "_test.rego"), files: []string{file}})
+	}
+	return suites
+}
+
+func TestRego(t *testing.T) {
+	t.Parallel()
+	for _, suite := range regoSuites(t) {
+		t.Run(suite.name, func(t *testing.T) { runRego(t, libraryOf(t, suite.rules...), suite.files...) })
+	}
 }
 
 func runRego(t *testing.T, library *lint.Library, files ...string) {

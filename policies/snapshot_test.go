@@ -2,7 +2,6 @@ package policies_test
 
 import (
 	"bytes"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -57,17 +56,15 @@ func TestSnapshotKeepsWhatRulesRead(t *testing.T) {
 // that cut down as in a snapshot. If only this run fails, add the field to internal/facts/kinds.go.
 func TestSnapshotKeepsWhatRegoTestsNeed(t *testing.T) {
 	t.Parallel()
-	for _, file := range append(glob(t, "rules/*/*_test.rego"), glob(t, "lib/*_test.rego")...) {
-		if !bytes.Contains(readFile(t, file), []byte(`"context":`)) {
+	hasContext := func(file string) bool { return bytes.Contains(readFile(t, file), []byte(`"context":`)) }
+	for _, suite := range regoSuites(t) {
+		if !slices.ContainsFunc(suite.files, hasContext) {
 			continue
 		}
-		t.Run(file, func(t *testing.T) {
-			library, files := libraryOf(t), []string{file}
-			if dir := filepath.Dir(file); dir != "lib" {
-				library, files = libraryOf(t, filepath.Base(dir)), glob(t, dir+"/*_test.rego")
-			}
+		t.Run(suite.name, func(t *testing.T) {
+			library := libraryOf(t, suite.rules...)
 			library.TestContext = asSaved
-			runRego(t, library, files...)
+			runRego(t, library, suite.files...)
 		})
 	}
 }
