@@ -4,7 +4,11 @@ kind: Deployment
 metadata:
   name: argocd-repo-server
 spec:
+  selector:
+    matchLabels: {app: argocd-repo-server}
   template:
+    metadata:
+      labels: {app: argocd-repo-server}
     spec:
       containers:
         - {name: argocd-repo-server, image: argocd}
