@@ -147,6 +147,7 @@ func TestPrintedWaiverLetsAChangeThrough(t *testing.T) {
 	s := hooked(t, "ensemblectl-check")
 	failure := s.exits(1, `echo 'resources: [web.yaml]' > apps/web/kustomization.yaml;`+commitAll, "error[prune-data-loss]")
 	stanza := regexp.MustCompile(`(?m)^waivers:\n( .*\n)+`).FindString(failure.stderr)
+	stanza = strings.Replace(stanza, "<why this is safe>", "the claim holds only a cache", 1)
 	s.write("ensemble.yaml", readFile(t, s.dir, "ensemble.yaml")+stanza)
 	s.run(render+commitAll, "waived[prune-data-loss]")
 }
