@@ -9,6 +9,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/gitfs"
 	"github.com/ensemblectl/ensemblectl/internal/load"
 	"github.com/ensemblectl/ensemblectl/internal/project"
+	"github.com/ensemblectl/ensemblectl/internal/selection"
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/owner"
@@ -57,7 +58,10 @@ func (all worlds) at(ctx context.Context, revision *project.Revision, rootsOf fu
 		return all.project.FilesOf(ctx, revision, how)
 	}
 	for _, c := range all.clusters {
-		name := keyOf(c)
+		name, undeclared := keyOf(c), c.Chosen.Origin == selection.Removed
+		if undeclared && revision == all.project.Today {
+			continue
+		}
 		w.roots[name], w.context[name] = rootsOf(c), c.Context
 		for _, root := range w.roots[name] {
 			repository.Folders[root.Folder] = true
@@ -67,7 +71,7 @@ func (all worlds) at(ctx context.Context, revision *project.Revision, rootsOf fu
 		if len(c.Chosen.Destinations) == 0 {
 			destinations = append(destinations, c.Chosen.Name)
 		}
-		w.clusters = append(w.clusters, owner.Cluster{Name: name, Destinations: destinations, Facts: sync.OnceValues(func() (inventory.Cluster, inventory.Snapshot) {
+		w.clusters = append(w.clusters, owner.Cluster{Name: name, Undeclared: undeclared, Destinations: destinations, Facts: sync.OnceValues(func() (inventory.Cluster, inventory.Snapshot) {
 			var in inventory.Input
 			_ = c.Facts.AddTo(&in) // the verdict meets the error again
 			return in.Cluster, in.Snapshot

@@ -46,6 +46,7 @@ func WithBaseline(chosen Selection, today Sources, base Baseline) Selection {
 		was := Deployed{Overlay: Overlay{Path: dir, Folder: path.Join(base.Config.Output, dir)}, Source: dir}
 		a.assign(was, unrendered[dir], a.successorsOfSource(dir, unrendered[dir]), successors)
 	}
+	a.addRemovedSpokes(successors)
 	chosen.Clusters = a.clusters
 	return chosen
 }
@@ -215,6 +216,18 @@ func (a *assigner) assignUnclaimed(was Deployed, placedToday []placement) {
 		// Only the removal rules can fire, and they hold on any distro.
 		distro := cmp.Or(a.request.distroOf(a.today, path.Base(was.Path)), "kubernetes")
 		a.add(a.removedCluster(clusterOfDistro(Removed, distro)), was, nil)
+	}
+}
+
+// addRemovedSpokes keeps the clusters that only a hub deployed to. The change that drops one may delete its Applications too.
+func (a *assigner) addRemovedSpokes(successors map[string][]int) {
+	if a.base.Files == nil || len(a.base.Config.Repository)+len(a.base.Config.Remote) == 0 {
+		return
+	}
+	for _, c := range a.base.Config.Clusters {
+		if len(c.Overlays)+len(c.Bootstrap)+len(successors[c.Name]) == 0 {
+			a.removedCluster(Cluster{Cluster: c})
+		}
 	}
 }
 

@@ -41,6 +41,7 @@ type Sight interface {
 type Cluster struct {
 	Name         string
 	Destinations []string // Argo CD's names and URLs for it
+	Undeclared   bool     // only the baseline declares it
 	// Facts gives its declared and saved facts.
 	Facts func() (inventory.Cluster, inventory.Snapshot)
 }

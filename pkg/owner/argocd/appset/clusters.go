@@ -95,7 +95,7 @@ func (g *clusterGenerator) declared(x *expansion, registered []argocd.Registrati
 		}
 		// Argo CD's own cluster has no Secret by default, so any selector leaves it out.
 		switch {
-		case isOwn && len(g.Selector.keys()) > 0, !g.Selector.matches(guessed.Labels), !isOwn && (!x.guesses || isIndependent(x, cluster)):
+		case isOwn && len(g.Selector.keys()) > 0, !g.Selector.matches(guessed.Labels), !isOwn && (!x.guesses || cluster.Undeclared || isIndependent(x, cluster)):
 		case usesMetadata().Match(x.set.JSON):
 			x.gaps = append(x.gaps, owner.Unseen(secretsHelp, "it reads the labels or annotations of the cluster %s, whose Secret is not in sight", cluster.Name))
 		default:
