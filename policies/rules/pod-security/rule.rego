@@ -38,12 +38,14 @@ _refused := [{"pod": pod, "level": level, "violations": violations, "doubts": ad
 
 # A Namespace's manifest outranks what an Application sets on it, and that outranks a saved copy.
 _labels(name) := object.get(namespace.metadata, "labels", {}) if {
-	namespace := input.index[concat("", ["/Namespace//", name])]
+	namespace := _namespace(name)
 	namespace.ensemble.origin == "overlay"
 } else := managed[0] if {
 	managed := [labels | some [other, labels] in _managed; other == name]
 	count(managed) == 1
-} else := input.index[concat("", ["/Namespace//", name])].metadata.labels
+} else := _namespace(name).metadata.labels
+
+_namespace(name) := input.index[concat("", ["/Namespace//", name])]
 
 _managed := {[application.spec.destination.namespace, labels] |
 	some unit in input.units

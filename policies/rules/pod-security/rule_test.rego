@@ -80,11 +80,13 @@ test_a_variable_leaves_it_undecided if {
 	{entry.fact | some entry in got} == {"${ESCALATE}"}
 }
 
+_host_pod := _pod({"hostPID": true})
+
 test_an_application_labels_its_namespace[name] if {
 	some name, [options, objects, want] in {
-		"managed": [["CreateNamespace=true"], [], 1],
-		"not created": [[], [], 0],
-		"a manifest wins": [["CreateNamespace=true"], [_namespace({})], 0],
+		"managed": [["CreateNamespace=true"], [_host_pod], 1],
+		"not created": [[], [_host_pod], 0],
+		"a manifest wins": [["CreateNamespace=true"], [_namespace({}), _host_pod], 0],
 	}
 	policy := {"syncOptions": options, "managedNamespaceMetadata": {"labels": {_enforce: "baseline"}}}
 	application := {
@@ -93,7 +95,7 @@ test_an_application_labels_its_namespace[name] if {
 	}
 	given := ensemble.input({
 		"cluster": {"distro": "kubernetes"},
-		"objects": array.concat(objects, [_pod({"hostPID": true})]),
+		"objects": objects,
 		"units": {"app": {"owners": [{"object": application}]}},
 	})
 	count(rule.findings) == want with input as given
