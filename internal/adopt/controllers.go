@@ -165,6 +165,7 @@ func groupsOf(trails []trail, groups []*group) []*group {
 	}
 	for _, t := range trails {
 		g := at(t.cluster, t.controller)
+		g.branch = cmp.Or(g.branch, t.Branch)
 		g.bootstrap, g.deployed = append(g.bootstrap, t.path), append(g.deployed, t.Dirs[t.cluster.cluster]...)
 		for _, spoke := range t.spokes {
 			g := at(label{cluster: spoke.Name}, hosts.ArgoCD)

@@ -100,3 +100,11 @@ func TestOriginIsWrittenWithoutItsToken(t *testing.T) {
 		t.Errorf("got %v, %v", result.Repository, err)
 	}
 }
+
+func TestTakesTheBranchOfFluxsSource(t *testing.T) {
+	const source = "{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: flux-system, namespace: flux-system}, spec: {ref: {branch: live}}}"
+	result := repository{}.plain("a").with("clusters/eu/sync.yaml", flux("a")+source).mustInit(t, adopt.Options{Distro: "kubernetes"})
+	if parsed, _ := config.Parse([]byte(read(t, result, config.File))); parsed.BranchOf("eu") != "live" {
+		t.Errorf("got branch %q", parsed.BranchOf("eu"))
+	}
+}

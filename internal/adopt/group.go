@@ -16,6 +16,7 @@ type group struct {
 	alone   bool     // made for one overlay, whose cluster the layout does not show
 
 	controller   string
+	branch       string
 	bootstrap    []string
 	destinations []string // empty if its name is the only one
 	deployed     []string // the directories that its controller deploys

@@ -117,6 +117,7 @@ func (r *Result) declare(s *survey, groups []*group, opts Options) error {
 		slices.Sort(g.bootstrap)
 		cluster := Cluster{Members: whole, Alone: g.alone, Renderable: s.globs(s.renderable(g.deployed))}
 		cluster.Name, cluster.Distro, cluster.Controller, cluster.Destinations = g.cluster, g.distro, g.controller, g.destinations
+		cluster.Branch = g.branch
 		for _, name := range g.bootstrap {
 			cluster.Bootstrap = append(cluster.Bootstrap, config.Pattern{Path: name})
 		}

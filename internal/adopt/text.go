@@ -45,7 +45,7 @@ func (r *Result) configText() []byte {
 			alone += fmt.Sprintf("  %s: {%s, overlays: [%s]}\n",
 				scalar(cluster.Name), strings.Join(factPairs(cluster.Cluster), ", "), strings.Join(entries(cluster.Overlays), ", "))
 		} else {
-			text += block(cluster)
+			text += block(cluster, r.Branch)
 		}
 	}
 	if alone != "" {
@@ -83,8 +83,11 @@ func (r *Result) permissions() (text string) {
 // mostHinted is how many entries a commented `overlays` may have and still be read.
 const mostHinted = 6
 
-func block(c Cluster) string {
+func block(c Cluster, usualBranch string) string {
 	lines := factPairs(c.Cluster)
+	if c.Branch != "" && c.Branch != usualBranch {
+		lines = append(lines, "branch: "+scalar(c.Branch))
+	}
 	if c.Distro == "minikube" && c.Nodes == 0 {
 		lines = append(lines, "# nodes: 2  # if there is more than one")
 	}

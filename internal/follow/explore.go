@@ -11,6 +11,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/selection"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/owner"
+	"github.com/ensemblectl/ensemblectl/pkg/owner/flux"
 )
 
 // A Reach is how far the owners in one entry point lead.
@@ -19,6 +20,7 @@ type Reach struct {
 	Clusters map[string]bool     // those on which something lands
 	Files    map[string]bool     // that those builds read
 	Needs    []inventory.Need
+	Branch   string // that Flux's bootstrap source names, if it is in sight
 }
 
 // Explore follows the owners in an entry point of the first cluster, as if
@@ -51,6 +53,7 @@ func Explore(ctx context.Context, p *project.Project, entry selection.Overlay, d
 	if found == nil {
 		return reach, err
 	}
+	reach.Branch = flux.BootstrapBranch(sight{found.index, w, declared[0].Name, answers{}})
 	for _, n := range found.owners {
 		if n.result != nil {
 			reach.add(n.result)

@@ -105,3 +105,9 @@ func unknownVariable(texts ...string) *inventory.Obstacle {
 	}
 	return nil
 }
+
+// BootstrapBranch returns the branch that the bootstrap source deploys, or "".
+func BootstrapBranch(sight owner.Sight) string {
+	object, _ := sight.Get(manifest.ID{Group: sourceGroup, Kind: "GitRepository", Namespace: bootstrapSource, Name: bootstrapSource})
+	return specOf[struct{ Ref struct{ Branch string } }](object.Object).Ref.Branch
+}
