@@ -10,8 +10,10 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/gitfs"
+	"github.com/ensemblectl/ensemblectl/internal/hosts"
 	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/source"
+	"github.com/ensemblectl/ensemblectl/internal/tree"
 	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 )
 
@@ -96,7 +98,9 @@ func (l *layout) unreached(roots []string, trails []trail) (rest []string, reaso
 
 func (l *layout) isReached(dir string, trails []trail) bool {
 	e := entryPoint{path: dir, file: l.kustomizations[dir].file}
-	return slices.ContainsFunc(trails, func(t trail) bool { return t.path == dir || t.deploys(e) })
+	return slices.ContainsFunc(trails, func(t trail) bool {
+		return t.path == dir || t.deploys(e) || t.controller == hosts.Flux && !l.isKustomization(t.path) && tree.Within(t.path, dir)
+	})
 }
 
 // declare makes a cluster of each group whose distro is known.

@@ -66,8 +66,9 @@ func (a *app) named(text string) string {
 func rootCommand(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   strings.ReplaceAll(a.program, " ", "-"),
-		Short: "Build Kustomize overlays, lint them for their cluster, and only then write them into Git",
-		Long: `Build Kustomize overlays, lint them for their cluster, and only then write them into Git.
+		Short: "Check what Flux and Argo CD will deploy, and render Kustomize overlays into Git",
+		Long: `Build what Flux and Argo CD will deploy, and lint it for its cluster. Kustomize
+overlays that pass can be written into Git.
 
 Exit status:
   0  passed

@@ -13,8 +13,8 @@ func lintCommand(a *app) *cobra.Command {
 		Use:   "lint [PATH...]",
 		Short: "Report what would fail or lose data, and write nothing",
 		Long: `Report what would fail or lose data on a cluster, and write nothing. A path is an
-overlay, a YAML or JSON file, a directory of such files, or - for standard input.
-With no argument, lint every overlay that ensemble.yaml declares.`,
+overlay, anything that Flux or Argo CD deploys, a YAML or JSON file, a directory of such
+files, or - for standard input. With no argument, lint every cluster in ensemble.yaml.`,
 		Example: `  # Every declared overlay, each on its clusters
   ensemblectl lint
 

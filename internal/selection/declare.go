@@ -46,7 +46,7 @@ func declare(s Sources) (d declaration) {
 			}
 			for _, match := range matches {
 				if _, isOverlay := overlays[match]; !isOverlay {
-					overlays[match] = Overlay{Path: match, Reader: readerOf(declared)}
+					overlays[match] = Overlay{Path: match, Reader: readerOf(s, declared, match)}
 				}
 			}
 		}
@@ -56,8 +56,9 @@ func declare(s Sources) (d declaration) {
 	return d
 }
 
-func readerOf(c config.Cluster) recipe.Reader {
-	if c.Controller == "argocd" {
+// readerOf takes Flux's way by default, but not where that could refuse helmCharts which the user has allowed.
+func readerOf(s Sources, c config.Cluster, dir string) recipe.Reader {
+	if c.Controller == "argocd" || c.Controller == "" && s.Config.Helm && s.isOverlay(dir) {
 		return recipe.ArgoCD
 	}
 	return recipe.Flux
