@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -34,6 +35,9 @@ import (
 	gateway "sigs.k8s.io/gateway-api/apis/v1"
 	gatewaybeta "sigs.k8s.io/gateway-api/apis/v1beta1"
 
+	"github.com/ensemblectl/ensemblectl/internal/slip"
+	"github.com/ensemblectl/ensemblectl/pkg/check"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/validate/decode"
 	"github.com/ensemblectl/ensemblectl/pkg/validate/server"
 )
@@ -51,6 +55,36 @@ var makersTypes = sync.OnceValue(func() *runtime.Scheme {
 	utilruntime.Must(builder.AddToScheme(scheme))
 	return scheme
 })
+
+// makersKinds lists those kinds by group. Argo CD's types cannot be imported, but a slip in its kinds hides all that they deploy.
+var makersKinds = sync.OnceValue(func() map[string][]string {
+	kinds := map[string][]string{"argoproj.io": {"AppProject", "Application", "ApplicationSet"}}
+	for gvk := range makersTypes().AllKnownTypes() {
+		kinds[gvk.Group] = append(kinds[gvk.Group], gvk.Kind)
+	}
+	for _, names := range kinds {
+		slices.Sort(names)
+	}
+	return kinds
+})
+
+// misspeltKind warns of a kind that nothing in sight defines, and that is a slip away from one of its group.
+func misspeltKind(kinds *catalog, entry *inventory.Entry) (finding check.Finding) {
+	known := makersKinds()[entry.Group]
+	if slices.Contains(known, entry.Kind) || slices.Contains(kinds.cluster.Snapshot.APIs, entry.APIVersion+"/"+entry.Kind) {
+		return finding
+	}
+	written := "/" + strings.ToLower(entry.Kind)
+	for _, kind := range known {
+		if meant := "/" + strings.ToLower(kind); meant == written || len(slip.Find([]string{written}, []string{meant})) > 0 {
+			finding = invalidObject.Finding(entry)
+			finding.Level, finding.Path, finding.Help = check.Warning, keys("kind"), fmt.Sprintf("did you mean %q?", kind)
+			finding.Message = fmt.Sprintf("the API server may refuse this object: no %s is known in %s", entry.Kind, entry.Group)
+			break
+		}
+	}
+	return finding
+}
 
 // A makersType judges a kind by decoding it. The cluster may be newer or older, so that proves nothing.
 type makersType struct{ goType reflect.Type }

@@ -32,6 +32,8 @@ func checkServed(kinds *catalog, entry *inventory.Entry) (result check.Result, r
 		finding = customServed(kinds, entry, crd)
 	} else if (server.IsBuiltInGroup(gvk.Group) || !strings.Contains(gvk.Group, ".")) && !(unknowns{}).holds(entry.APIVersion+entry.Kind) {
 		finding = neverServed(kinds, entry) // the group of a CRD must have a dot
+	} else {
+		finding = misspeltKind(kinds, entry)
 	}
 	if finding.Message != "" {
 		result.Findings = append(result.Findings, finding)
