@@ -21,6 +21,17 @@ func (p Pattern) IsGlob() bool {
 	return strings.ContainsAny(p.Path, "*?[{")
 }
 
+// GlobEscapes makes a text stand for itself inside a glob.
+var GlobEscapes = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`, `,`, `\,`)
+
+// Literal returns a pattern that fits one name alone.
+func Literal(name string) string {
+	if (Pattern{Path: name}).IsGlob() {
+		return GlobEscapes.Replace(name)
+	}
+	return name
+}
+
 // Expand returns what the pattern names. A path that exists is taken as it is,
 // even if it holds a glob's characters.
 func (p Pattern) Expand(fsys fs.FS) ([]string, error) {

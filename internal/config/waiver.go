@@ -44,7 +44,7 @@ func (w Waiver) Covers(s Subject) bool {
 
 // Names reports whether the waiver spells out a subject's object, as one for a change must.
 func (w Waiver) Names(s Subject) bool {
-	return w.Kind == s.Kind && w.Name == s.Name
+	return w.Kind == s.Kind && (w.Name == s.Name || w.Name == Literal(s.Name))
 }
 
 // Reaches reports whether the waiver applies to an overlay on a cluster.

@@ -60,7 +60,7 @@ func waiverEntry(f Finding, narrow bool) string {
 			entry += "    " + key + ": " + yamlString(value) + "\n"
 		}
 	}
-	add("object", f.Object.Kind+"/"+f.Object.Name)
+	add("object", f.Object.Kind+"/"+config.Literal(f.Object.Name))
 	add("container", f.Container)
 	if narrow {
 		add("namespace", f.Object.Namespace)

@@ -100,7 +100,7 @@ func TestWaiverStanzaReadsBack(t *testing.T) {
 			t.Fatalf("%v in\n%s", err, stanza)
 		}
 		want := map[string][]map[string]any{"waivers": {{
-			"rule": f.Rule, "object": "PersistentVolumeClaim/" + name, "container": name, "namespace": name, "overlay": name, "reason": "<why this is safe>",
+			"rule": f.Rule, "object": "PersistentVolumeClaim/" + strings.Replace(name, "[x]", `\[x\]`, 1), "container": name, "namespace": name, "overlay": name, "reason": "<why this is safe>",
 		}}}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Error(diff)

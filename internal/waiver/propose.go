@@ -41,6 +41,7 @@ func Propose(r Request) (waivers []config.Waiver) {
 			continue
 		}
 		w := config.Waiver{Subject: s, Reason: r.Reason}
+		w.Name = config.Literal(s.Name)
 		for _, other := range onObject[objectOf(s)] {
 			if w.Covers(other) {
 				w.Count++
@@ -101,20 +102,15 @@ func sortedSet(names []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
-var globEscapes = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`, `,`, `\,`)
-
 // globOf returns a glob that fits these paths and no other, such as "apps/{a,b}/prod".
 func globOf(paths []string) string {
 	paths = sortedSet(paths)
-	if len(paths) == 1 && !(config.Pattern{Path: paths[0]}).IsGlob() {
-		return paths[0]
+	if len(paths) == 1 {
+		return config.Literal(paths[0])
 	}
 	parts := make([][]string, len(paths))
 	for i, path := range paths {
-		parts[i] = strings.Split(globEscapes.Replace(path), "/")
-	}
-	if len(parts) == 1 {
-		return strings.Join(parts[0], "/")
+		parts[i] = strings.Split(config.GlobEscapes.Replace(path), "/")
 	}
 	shared := func(part func([]string) string) bool {
 		return !slices.ContainsFunc(parts, func(p []string) bool { return len(p) < 2 || part(p) != part(parts[0]) })

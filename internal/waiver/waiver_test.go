@@ -124,7 +124,7 @@ func TestProposedWaiversHoldTheLine(t *testing.T) {
 				Namespace: "n", Container: pick("", "app"), Field: pick("", "spec.a[*]", "data.#x: y"),
 			}
 		}
-		request := waiver.Request{Reason: "yes: # é", Clusters: map[string][]string{}}
+		request := waiver.Request{Reason: "yes: # é \x7f\u0090", Clusters: map[string][]string{}}
 		for _, overlay := range overlays {
 			request.Clusters[overlay] = clusters
 		}
@@ -145,6 +145,17 @@ func TestProposedWaiversHoldTheLine(t *testing.T) {
 		fresh := finding()
 		if len(standing(request.Existing, append(request.Wanted, fresh))) == 0 {
 			t.Fatalf("seed %d: the new finding %v passes in\n%s", seed, fresh, saved)
+		}
+	}
+}
+
+func TestAProposedWaiverNamesOneObject(t *testing.T) {
+	for _, name := range []string{"*", "w?b", "{web,db}", "[w]eb"} {
+		odd := web
+		odd.Name = name
+		waivers := waiver.Propose(waiver.Request{Reason: "old", Wanted: []config.Subject{odd}})
+		if left := standing(waivers, []config.Subject{odd, web}); len(left) != 1 || !waivers[0].Names(odd) || waivers[0].Covers(web) {
+			t.Errorf("%s: with %v, what stands is %v", name, waivers, left)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -37,7 +38,7 @@ func AppendTo(saved []byte, waivers []config.Waiver) ([]byte, error) {
 		if err := errors.Join(err, encoder.Encode([]written{item}), encoder.Close()); err != nil {
 			return nil, err
 		}
-		entries[i] = edit.Entry{List: "waivers", Block: block.String(), Flow: string(flow)}
+		entries[i] = edit.Entry{List: "waivers", Block: block.String(), Flow: escapeUnprintable(string(flow))}
 	}
 	edited, err := edit.Append(config.File, saved, entries)
 	if err != nil {
@@ -45,4 +46,17 @@ func AppendTo(saved []byte, waivers []config.Waiver) ([]byte, error) {
 	}
 	_, err = config.Parse(edited)
 	return edited, err
+}
+
+// escapeUnprintable escapes what JSON may hold as it is, and YAML may not.
+func escapeUnprintable(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) || r == 0xfffe || r == 0xffff {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
 }
