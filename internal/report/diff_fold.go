@@ -64,7 +64,7 @@ func pairGenerated(changes []Change) (paired []Change, renamed renames) {
 var (
 	// Plain `version` is left out, since meshes route by it.
 	versionField  = regexp.MustCompile(`/metadata/(labels/(app\.kubernetes\.io/version|helm\.sh/chart|chart)|annotations/controller-gen\.kubebuilder\.io/version)$`)
-	checksumField = regexp.MustCompile(`(?i)/metadata/annotations/.*(checksum|hash)`)
+	checksumField = regexp.MustCompile(`(?i)/metadata/annotations/.*(checksum|hash)(e?s)?([^a-z]|$)`)
 	checksum      = regexp.MustCompile(`^[0-9a-f]{32,}$`)
 )
 
@@ -74,7 +74,7 @@ type folder struct {
 	keepAll bool
 
 	folded []string // what was taken out
-	fields []string // where the other edits are
+	fields []string // where the other edits are: paths, and the list items that have no name
 }
 
 // walk makes before agree with after wherever their difference is folded, and returns it.
@@ -125,7 +125,13 @@ func (f *folder) walkList(old, current []any, field string) {
 		case name != "" && named != nil && (i >= len(current) || textAt(current[i], "name") != name):
 			old[i] = f.walk(item, named, field+"/"+name)
 		case i < len(current):
+			edits := len(f.fields)
 			old[i] = f.walk(item, current[i], field+"/"+nameHash.ReplaceAllString(name, ""))
+			// Only its content tells one rule of a Role from another.
+			if fields := at(item); name == "" && fields != nil && len(f.fields) > edits {
+				content, _ := printYAML(fields) // the entry's lines meet any error
+				f.fields = append(f.fields, content)
+			}
 		}
 	}
 }

@@ -113,6 +113,11 @@ func TestDiffFoldsNothingThatMatters(t *testing.T) {
 		"the same line in another field": {
 			passing(), append(on("a", pod(`{requests: {cpu: «1|2»}}`)), on("b", pod(`{limits: {cpu: «1|2»}}`))...), "2 changed on 2 clusters",
 		},
+		"the same line in another item": {
+			passing(), append(on("a", pod(`{rules: [{on: pods, verbs: [«get|delete»]}]}`)), on("b", pod(`{rules: [{on: secrets, verbs: [«get|delete»]}]}`))...), "secrets",
+		},
+		"a maker's name":  {passing(), on("a", pod(`{metadata: {annotations: {vault.hashicorp.com/id: «a|b»`+strings.Repeat("0", 32)+`}}}`)), "/id: b000"},
+		"a secret as key": {secretImage, on("a", pod(`{tokens: {«a|private-tag»: admin}}`)), "(hidden, new): admin"},
 		"a long removal with a finding": {
 			passing(prunedClaim()), []report.Change{changed(t, strings.Replace(claim, "}}", "}, a: ["+strings.Repeat("b, ", 50)+"]}", 1), "")}, "-kind: PersistentVolumeClaim",
 		},

@@ -2,9 +2,11 @@ package report
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -106,8 +108,23 @@ func (m *masker) maskMap(fields map[string]any, field string) map[string]any {
 		if text, ok := value.(string); ok && key == secret.LastApplied {
 			out[key] = m.hide(inner, text)
 		} else {
-			out[key] = m.mask(value, inner)
+			out[m.maskKey(key, field, out)] = m.mask(value, inner)
 		}
 	}
 	return out
+}
+
+// maskKey hides a key that is a secret value, as in a map from tokens to users. A key of
+// letters alone is the name of a field, and to hide that would only give the value away.
+func (m *masker) maskKey(key, field string, taken map[string]any) string {
+	if len(key) < secret.MinEmbedded || !m.secrets.Has(key) || strings.TrimFunc(key, unicode.IsLetter) == "" {
+		return key
+	}
+	label := m.hide(field, key)
+	for n := len(taken); ; n++ {
+		if _, ok := taken[label]; !ok {
+			return label
+		}
+		label = fmt.Sprint(m.hide(field, key), " ", n)
+	}
 }
