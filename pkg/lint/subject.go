@@ -1,8 +1,12 @@
 package lint
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
@@ -49,6 +53,9 @@ func (all *subjects) list(group []*inventory.Entry) (*ast.Term, error) {
 		))
 		if values := all.secretValues[cmp.Or(s.Unchanged, s)]; values != nil {
 			terms[i] = with(body, "ensemble", with(field(terms[i], "ensemble"), "secretValues", values))
+		}
+		if keys := nullKeys(s); len(keys) > 0 {
+			terms[i] = with(body, "ensemble", with(field(terms[i], "ensemble"), "nullKeys", ast.ArrayTerm(keys...)))
 		}
 		if s.Chart != "" {
 			terms[i] = with(body, "ensemble", with(field(terms[i], "ensemble"), "chart", intern(string(s.Chart))))
@@ -97,4 +104,23 @@ func (all *subjects) find(object *ast.Term) *inventory.Entry {
 		return all.byRef[ref]
 	}
 	return nil
+}
+
+// nullKeys lists the keys of a ConfigMap or Secret that have no value. The server stores them as empty.
+func nullKeys(s *inventory.Entry) (keys []*ast.Term) {
+	if s.Group != "" || s.Kind != "ConfigMap" && s.Kind != "Secret" || !bytes.Contains(s.Object.JSON, []byte(":null")) {
+		return nil
+	}
+	// A key may be a value that lost its name. Decoding the object has met any error, and a mistyped field has no keys.
+	data, _, _ := maskedJSON(*s.Object, stateAndDigest)
+	var held struct{ Data, StringData, BinaryData map[string]*json.RawMessage }
+	_ = json.Unmarshal(data, &held)
+	for _, values := range []map[string]*json.RawMessage{held.Data, held.StringData, held.BinaryData} {
+		for _, key := range slices.Sorted(maps.Keys(values)) {
+			if values[key] == nil {
+				keys = append(keys, ast.StringTerm(key))
+			}
+		}
+	}
+	return keys
 }

@@ -14,17 +14,27 @@ twins := data.ensemble.tables.sight.twins
 # METADATA
 # description: The likeliest near miss among some things for each of some references, by its target.
 by_target(wanted, things) := {target: miss |
-	index := _index(wanted, things)
+	index := _index(wanted, array.concat(things, _stock))
 	pairs := [[reference.target, reference] | some reference in wanted]
 	some target, same in ensemble.group(pairs)
 	miss := _nearest(index, same[0])
 }
 
 _index(wanted, things) := {"slips": ensemble.slips(sought, known), "things": ensemble.group(pairs)} if {
-	sought := {reference.target | some reference in wanted}
-	known := {thing.target | some thing in things}
+	sought := {_sought(reference) | some reference in wanted}
+	known := {key | some thing in things; some key in [thing.target, references.key_in(thing, "?")]}
 	pairs := [[key, thing] | some thing in things; some key in _keys(thing)]
 }
+
+_sought(reference) := references.key_in(reference, "?") if {
+	reference.namespace == "*"
+} else := reference.target
+
+# What the distro has is a thing with no object.
+_stock := [{"target": key, "kind": concat("/", [group, kind]), "namespace": namespace, "name": name} |
+	some key in sight.stock
+	[group, kind, namespace, name] := split(key, "/")
+]
 
 # What is already on the cluster was not put there for these manifests, so only its very name counts.
 _keys(thing) := array.concat([thing.target], _looser_keys(thing)) if {
@@ -63,7 +73,7 @@ _nearest(index, reference) := {"how": "hash", "thing": thing} if {
 } else := {"how": "twin", "thing": thing} if {
 	thing := _twin(index, reference)
 } else := {"how": "slip", "thing": thing} if {
-	thing := index.things[index.slips[reference.target]][0]
+	thing := index.things[index.slips[_sought(reference)]][0]
 } else := {"how": "namespace", "thing": thing} if {
 	thing := _elsewhere(index, reference)
 	not _expected(reference)
@@ -88,6 +98,8 @@ _twin(index, reference) := things[0] if {
 _mistakable(thing) if contains(thing.kind, "Issuer")
 
 _mistakable(thing) if contains(thing.kind, "SecretStore")
+
+_mistakable(thing) if thing.target in sight.stock
 
 _mistakable(thing) if {
 	thing.object.ensemble.origin == "overlay"

@@ -8,12 +8,15 @@ import data.ensemble.lib.labeling
 import data.ensemble.lib.references
 import data.ensemble.lib.selectors
 import data.ensemble.lib.sight
+import data.ensemble.lib.targets
+import data.ensemble.lib.values
 import data.ensemble.lib.workloads
 
 # METADATA
 # description: Those of references, of what selects by label, and of probes.
 missing := [miss |
 	some miss in array.flatten([_of_references, _of_selections, _of_probes])
+	not miss.port in {"", 0} # these stand for none
 	not references.templated(sprintf("%v %v", [miss.port, miss.has]))
 ]
 
@@ -23,6 +26,7 @@ _of_references := [{
 } |
 	some reference in references.all
 	some port in reference.ports
+	not targets.idle(reference)
 	holder := input.index[reference.target]
 	holder.ensemble.origin == "overlay"
 	has := _offered(holder, object.get(reference.row, "podPort", false), _text(port.value))
@@ -41,11 +45,15 @@ _offered(holder, false, _) := _names_and_numbers(holder.spec.ports) if {
 }
 
 # A Route's number is that of the pods, which a named targetPort hides.
-_offered(holder, true, asked) := {_text(port.name) | some port in holder.spec.ports} | targets if {
+_offered(holder, true, asked) := {_text(port.name) | some port in holder.spec.ports} | numbers if {
 	holder.spec.selector
 	not _may_be_hidden(holder, asked)
-	targets := {_text(object.get(port, "targetPort", port.port)) | some port in holder.spec.ports; _numbered(port)}
+	numbers := {_text(_target(port)) | some port in holder.spec.ports; _numbered(port)}
 }
+
+_target(port) := port.targetPort if {
+	port.targetPort != 0
+} else := port.port
 
 _numbered(port) if {
 	is_object(port)
@@ -59,7 +67,7 @@ _may_be_hidden(service, asked) if {
 
 _of_selections := [{
 	"object": selection.object, "path": path, "port": name, "effect": effect,
-	"holder": holder.object, "has": _names(holder.spec), "sure": _settled(selection),
+	"holder": holder.object, "has": _names(holder.spec), "sure": _settled(selection, holder.object),
 } |
 	some selection in selectors.all
 	some [list, field, effect] in _named_ports[selection.object.kind]
@@ -86,11 +94,21 @@ _named_ports := {
 # The ports of meshes' sidecars.
 _injected := {"http-envoy-prom", "linkerd-admin", "linkerd-proxy"}
 
-default _settled(_) := false
+default _settled(_, _) := false
 
-_settled(selection) if {
+_settled(selection, holder) if {
+	not _gets_sidecar(holder)
 	sight.undisturbed(selection.namespace)
 	not _tolerant(selection.object)
+}
+
+# The ports of Istio's and Linkerd's are known.
+_gets_sidecar(workload) if {
+	template := object.get(workload, workloads.templates[values.kind(workload)], {})
+	some key, value in template.metadata.annotations
+	regex.match(`inject$|^dapr\.io/enabled$`, key)
+	not regex.match(`istio|linkerd`, key)
+	value != "false"
 }
 
 # The clients of a headless Service pick their own ports. A chart often lists ports that only some values turn on.
@@ -118,14 +136,21 @@ _names(spec) := {port.name | some port in spec.ports} | {port.name |
 
 # The kubelet looks only among the ports of the probe's own container.
 _of_probes := [{
-	"object": pod.object, "path": array.concat(container.path, [probe, action, "port"]), "port": name,
-	"effect": "this probe cannot run", "holder": pod.object, "has": _names(container.spec), "sure": true,
+	"object": pod.object, "path": array.flatten([container.path, at, action, "port"]), "port": name,
+	"effect": effect, "holder": pod.object, "has": _names(container.spec), "sure": true,
 } |
 	some pod in workloads.plain
 	some container in pod.containers
-	some probe in ["livenessProbe", "readinessProbe", "startupProbe"]
-	name := container.spec[probe][action].port
+	some at, effect in _handlers
+	some action, handler in object.get(container.spec, at, {})
+	name := handler.port
 	is_string(name)
 	not name in _names(container.spec)
 	not regex.match(`^\d+$`, name)
 ]
+
+_handlers := {
+	["livenessProbe"]: "this probe cannot run", ["readinessProbe"]: "this probe cannot run",
+	["startupProbe"]: "this probe cannot run",
+	["lifecycle", "postStart"]: "this hook cannot run", ["lifecycle", "preStop"]: "this hook cannot run",
+}

@@ -20,7 +20,7 @@ all := [selection |
 # description: An object's selection. Undefined if it selects nothing by label, or looks in several namespaces.
 of(item) := {"object": item, "of": what, "namespace": _namespace(item), "demands": demands} if {
 	what := _selected[concat("/", [item.ensemble.group, item.kind])]
-	demands := [demand | some demand in labeling.expressions(_selector(item)); not demand.key in _added_labels]
+	demands := [demand | some demand in labeling.expressions(_selector(item)); not _added(demand.key)]
 	demands != []
 }
 
@@ -68,6 +68,10 @@ _namespace(item) := item.ensemble.namespace if {
 	is_string(namespace)
 }
 
+_added(key) if key in _added_labels
+
+_added(key) if key in _stage_labels
+
 # Controllers and meshes put these on pods, whatever the template says.
 _added_labels := {
 	"apps.kubernetes.io/pod-index", "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-completion-index",
@@ -75,6 +79,14 @@ _added_labels := {
 	"rollouts-pod-template-hash", "security.istio.io/tlsMode", "service.istio.io/canonical-name",
 	"statefulset.kubernetes.io/pod-name", "linkerd.io/control-plane-ns",
 } | {key | input.kinds["apps.openshift.io/DeploymentConfig"]; some key in ["deployment", "deploymentconfig"]}
+
+# A Rollout adds these for one stage, as under canaryMetadata.
+_stage_labels := {key |
+	some rollout in input.kinds["argoproj.io/Rollout"]
+	some strategy in rollout.spec.strategy
+	some stage in strategy
+	some key, _ in stage.labels
+}
 
 _table("now") := _now
 

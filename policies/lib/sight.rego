@@ -73,9 +73,9 @@ makers(table, namespace) := [source | some place in [namespace, "*"]; some sourc
 # METADATA
 # description: Whether the overlays create a namespace, which is none of the distro's.
 created(namespace) if {
-	key := concat("", ["/Namespace//", namespace])
-	input.index[key].ensemble.origin == "overlay"
-	not key in stock
+	some kind in ["/Namespace", "project.openshift.io/Project"]
+	input.index[concat("//", [kind, namespace])].ensemble.origin == "overlay"
+	not concat("//", ["/Namespace", namespace]) in stock
 }
 
 # METADATA
@@ -118,6 +118,9 @@ _destination(item, paths) := namespace if {
 } else := "*"
 
 _operated("gateway.networking.k8s.io/Gateway")
+
+# Some operators took a group under k8s.io, as Spark's and Flink's did.
+_operated(kind) if contains(kind, "operator.k8s.io/")
 
 _operated(kind) if {
 	contains(kind, ".")

@@ -14,7 +14,24 @@ required := [reference |
 
 	# The AWS load balancer controller reads such a backend as the name of an annotation.
 	not reference.ports[0].value == "use-annotation"
+	not idle(reference)
+	not _shadowed(reference)
 ]
+
+# A StatefulSet's claim template takes the place of a volume of the same name.
+_shadowed(reference) if {
+	some template in reference.object.spec.volumeClaimTemplates
+	reference.path[3] == "volumes"
+	reference.object.spec.template.spec.volumes[reference.path[4]].name == template.metadata.name
+}
+
+# METADATA
+# description: Whether a reference is to a backend of weight 0, which gets no request.
+idle(reference) if {
+	reference.kind == "/Service"
+	backend := array.slice(reference.path, 0, count(reference.path) - 1)
+	object.get(reference.object, array.concat(backend, ["weight"]), 1) == 0
+}
 
 # METADATA
 # description: The things that the overlays and the context are and make, of the kinds that are asked for.
@@ -28,9 +45,15 @@ defined := references.filed([thing | some thing in things; thing.object.ensemble
 # description: The references whose target this change takes away, as [reference, thing].
 lost := [[reference, thing] |
 	count(input.changes) > 0
-	some reference in _unmet
+	some reference in _open
+	not _created(reference)
 	thing := _taken(reference)
 ]
+
+_created(reference) if {
+	some thing in references.find(defined, reference)
+	not thing.row.fills
+}
 
 # METADATA
 # description: The other references whose target is nowhere in sight.

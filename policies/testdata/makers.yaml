@@ -5,9 +5,13 @@
 - {kind: /ConfigMap, has: {metadata: {annotations: {service.beta.openshift.io/inject-cabundle: "true"}}}, names: /ConfigMap/shop/it}
 - {kind: /Secret, has: {data: {a: eA==}, stringData: {b: x}}, names: "/Secret/shop/it=a,b"}
 - {kind: /Secret, has: {type: kubernetes.io/service-account-token}, names: /Secret/shop/it}
+- {kind: /ConfigMap, has: {data: {a: x, b: null}}, names: "/ConfigMap/shop/it=a,b"}
+- {kind: /Secret, has: {stringData: {a: x, b: null}}, names: "/Secret/shop/it=a,b"}
+- {kind: /Secret, has: {metadata: {annotations: {secret-generator.v1.mittwald.de/type: ssh-keypair}}, data: {a: eA==}}, names: /Secret/shop/it}
 - {kind: apps/StatefulSet, has: {spec: {volumeClaimTemplates: [{metadata: {name: data}}]}}, names: /PersistentVolumeClaim/shop/data-it-#}
 
 # Secrets that are kept elsewhere
+- {kind: external-secrets.io/ExternalSecret, has: {spec: {target: {creationPolicy: Orphan}}}, names: /Secret/shop/it}
 - {kind: external-secrets.io/ExternalSecret, has: {spec: {data: [{secretKey: a}]}}, names: /Secret/shop/it=a}
 - {kind: external-secrets.io/ExternalSecret, has: {spec: {dataFrom: [{}], target: {name: a}}}, names: /Secret/shop/a}
 - {kind: external-secrets.io/ExternalSecret, has: {spec: {data: [{secretKey: a}], target: {template: {data: {b: x}}}}}, names: /Secret/shop/it=b}

@@ -14,6 +14,8 @@
   names: >-
     /Secret/shop/a#k /Secret/shop/b /Secret/shop/c#k#l /Secret/shop/d /Secret/shop/e
     /ConfigMap/shop/a#k /ConfigMap/shop/b /ConfigMap/shop/c /ConfigMap/shop/d
+- {kind: /Pod, has: {spec: {serviceAccount: a, volumes: [{cephfs: {secretRef: {name: b}}}]}}, names: /ServiceAccount/shop/a /Secret/shop/b}
+- {kind: /Pod, has: {spec: {serviceAccount: old, serviceAccountName: a}}, names: /ServiceAccount/shop/a}
 - kind: batch/CronJob
   has:
     spec:
@@ -76,6 +78,9 @@
         - backendRefs: [{name: b, port: 80}, {group: example.com, kind: Backend, name: other}]
           filters: [{requestMirror: {backendRef: {name: c, port: 81}}}]
   names: gateway.networking.k8s.io/Gateway/edge/a:https /Service/shop/b:80 /Service/shop/c:81
+- kind: gateway.networking.k8s.io/BackendTLSPolicy
+  has: {spec: {targetRefs: [{group: "", kind: Service, name: a}], validation: {caCertificateRefs: [{group: "", kind: ConfigMap, name: b}]}}}
+  names: /Service/shop/a /ConfigMap/shop/b
 - kind: gateway.networking.k8s.io/Gateway
   has: {spec: {gatewayClassName: a, listeners: [{tls: {certificateRefs: [{name: b, namespace: certs}]}}]}}
   names: gateway.networking.k8s.io/GatewayClass//a /Secret/certs/b
@@ -105,8 +110,11 @@
 - kind: monitoring.coreos.com/Prometheus
   has: {spec: {secrets: [a], configMaps: [b], serviceAccountName: c, additionalScrapeConfigs: {name: d, key: k}}}
   names: /Secret/shop/a /ConfigMap/shop/b /ServiceAccount/shop/c /Secret/shop/d#k
+- {kind: monitoring.coreos.com/Prometheus, has: {spec: {remoteWrite: [{basicAuth: {password: {name: a, key: k}}}]}}, names: "/Secret/shop/a#k"}
 
 # cert-manager
+- {kind: cert-manager.io/Certificate, has: {spec: {keystores: {jks: {create: true, passwordSecretRef: {name: a}}}}}, names: /Secret/shop/a}
+- {kind: cert-manager.io/Issuer, has: {spec: {vault: {auth: {appRole: {secretRef: {name: a}}}}}}, names: /Secret/shop/a}
 - {kind: cert-manager.io/Certificate, has: {spec: {issuerRef: {name: a}}}, names: cert-manager.io/Issuer/shop/a}
 - {kind: cert-manager.io/Certificate, has: {spec: {issuerRef: {name: a, kind: ClusterIssuer}}}, names: cert-manager.io/ClusterIssuer//a}
 - {kind: cert-manager.io/Certificate, has: {spec: {issuerRef: {name: a, group: example.com}}}}
@@ -122,6 +130,10 @@
   names: /Secret/*/a#k
 
 # External Secrets
+- {kind: external-secrets.io/ExternalSecret, has: {spec: {target: {template: {templateFrom: [{secret: {name: a}}]}}}}, names: /Secret/shop/a}
+- {kind: external-secrets.io/SecretStore, has: {spec: {provider: {azurekv: {authSecretRef: {clientId: {name: a}}}}}}, names: /Secret/shop/a}
+- {kind: external-secrets.io/SecretStore, has: {spec: {provider: {vault: {caProvider: {type: Secret, name: a}}}}}, names: /Secret/shop/a}
+- {kind: external-secrets.io/SecretStore, has: {spec: {provider: {vault: {caProvider: {type: ConfigMap, name: a}}}}}, names: /ConfigMap/shop/a}
 - kind: external-secrets.io/ExternalSecret
   has:
     spec:
@@ -206,6 +218,9 @@
 
 # OLM
 - {kind: operators.coreos.com/Subscription, has: {spec: {source: a, sourceNamespace: olm}}, names: operators.coreos.com/CatalogSource/olm/a}
+- kind: operators.coreos.com/Subscription
+  has: {spec: {config: {envFrom: [{secretRef: {name: a}}, {configMapRef: {name: b}}], volumes: [{secret: {secretName: c}}]}}}
+  names: /Secret/shop/a /ConfigMap/shop/b /Secret/shop/c
 - {kind: operators.coreos.com/OperatorGroup, has: {spec: {serviceAccountName: a, targetNamespaces: [b]}}, names: /ServiceAccount/shop/a /Namespace//b}
 - {kind: operators.coreos.com/CatalogSource, has: {spec: {secrets: [a]}}, names: /Secret/shop/a}
 - {kind: olm.operatorframework.io/ClusterExtension, has: {spec: {namespace: ops, serviceAccount: {name: a}}}, names: /ServiceAccount/ops/a}

@@ -39,10 +39,10 @@ findings contains object.union(_at_path(obstacle, "this generator makes no Appli
 }
 
 # The overlays define the target whole, and it lacks the key.
-findings contains object.union(_finding(reference, _level_in(makers[0].object), cause), details) if {
+findings contains object.union(_finding(reference, _key_level(reference, makers[0]), cause), details) if {
 	some reference in targets.required
 	some key in reference.keys
-	makers := targets.defined[reference.target]
+	makers := _holders(reference)
 	not key.value in makers[0].holds
 	_lacks(makers, key.value)
 	cause := sprintf("%s has no key %s", [references.shown(reference), key.value])
@@ -134,11 +134,22 @@ _scope(reference) := reference.name if {
 	reference.kind == "/Namespace"
 } else := reference.namespace
 
+_holders(reference) := targets.defined[references.key_in(reference, "?")] if {
+	reference.namespace == "*"
+	not targets.on_cluster(reference)
+} else := targets.defined[reference.target]
+
+# Where the controller's settings choose the namespace, the one in sight may be a namesake.
+_key_level(reference, maker) := "warning" if {
+	reference.namespace == "*"
+} else := _level_in(maker.object)
+
 # An empty object is there for something else to fill.
 _lacks(makers, key) if {
 	every maker in makers {
 		count(maker.holds) > 0
 		not key in maker.holds
+		not "(hidden key 1)" in maker.holds # it may be the one
 		not references.templated(concat(" ", maker.holds | {key}))
 	}
 }
@@ -188,6 +199,9 @@ _variably_named := {thing.kind | some thing in targets.things; references.templa
 
 _hint(reference) := {"help": _advice(reference, ""), "related": _related(miss.thing, "is the nearest")} if {
 	miss := _miss(reference)
+	miss.thing.object
+} else := {"help": _advice(reference, "")} if {
+	_miss(reference)
 } else := {}
 
 _advice(reference, otherwise) := sprintf(_remedies[miss.how], [references.shown(miss.thing)]) if {

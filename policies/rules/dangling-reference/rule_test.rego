@@ -24,6 +24,13 @@ _secret(name) := _object("v1", "Secret", name, {"stringData": {"user": "x"}})
 
 _fetched := _object("external-secrets.io/v1", "ExternalSecret", "login", {"spec": {"data": [{"secretKey": "user"}]}})
 
+_merged := object.union(_fetched, {"spec": {"target": {"creationPolicy": "Merge"}}})
+
+_set(template) := _object("apps/v1", "StatefulSet", "db", {"spec": {
+	"volumeClaimTemplates": [{"metadata": {"name": template}}],
+	"template": {"spec": {"volumes": [{"name": "data", "secret": {"secretName": "login"}}]}},
+}})
+
 _certificate := _object("cert-manager.io/v1", "Certificate", "cert", {"spec": {"secretName": "login"}})
 
 _release := _object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "db", {"spec": {}})
@@ -41,6 +48,18 @@ _route(name, port) := _object("route.openshift.io/v1", "Route", "front", {"spec"
 	"to": {"name": name},
 	"port": {"targetPort": port},
 }})
+
+_switch(weight) := _object("route.openshift.io/v1", "Route", "front", {"spec": {"alternateBackends": [{
+	"name": "web",
+	"weight": weight,
+}]}})
+
+_binding(role) := _object("rbac.authorization.k8s.io/v1", "RoleBinding", "team", {"roleRef": role})
+
+_issuer(login) := _object(
+	"cert-manager.io/v1", "ClusterIssuer", "ca",
+	{"spec": {"vault": {"auth": {"tokenSecretRef": login}}}},
+)
 
 _given(parts) := ensemble.input(whole) if whole := object.union({"cluster": {"distro": "kubernetes"}}, parts)
 
@@ -64,6 +83,10 @@ test_errors[name] if {
 		"port by name": {"objects": [_route("web", "https"), _http]},
 		"a route's number is the pod's": {"objects": [_route("web", 80), _http]},
 		"pod's port": {"objects": [_service({"port": 80, "targetPort": "http"}), _pod({})]},
+		"nothing to merge into": {"objects": [_user, _merged], "previous": [_user, _merged, _secret("login")]},
+		"volume beside a template": {"objects": [_set("logs")], "previous": [_set("logs"), _secret("login")]},
+		"hook's port": {"objects": [_pod({"lifecycle": {"preStop": {"httpGet": {"port": "http"}}}})]},
+		"backend with weight": {"objects": [_switch(1)], "previous": [_switch(1), _http]},
 		"probe's port": {"objects": [_pod({"readinessProbe": {"httpGet": {"port": "http"}}})]},
 	}
 	_levels(_given(parts)) == ["error"]
@@ -78,6 +101,14 @@ test_warnings[name] if {
 		"no port of a headless Service": {"objects": [_headless(["peers"]), _pod({})]},
 		"slip": {"objects": [_user, _secret("logins")]},
 		"other namespace": {"objects": [_user, _in("vault", _fetched)]},
+		"slip in any namespace": {"objects": [_issuer({"name": "login"}), _secret("logins")]},
+		"key in any namespace": {"objects": [_issuer({"name": "login", "key": "token"}), _secret("login")]},
+		"slip from the distro's": {"objects": [_binding({"kind": "ClusterRole", "name": "clusteradmin"})]},
+		"twin of the distro's": {"objects": [_binding({"kind": "Role", "name": "view"})]},
+		"a sidecar may have the port": {"objects": [
+			_service({"port": 80, "targetPort": "metrics"}),
+			_annotated(_pod({}), {"sidecar.opentelemetry.io/inject": "true"}),
+		]},
 		"twin": {"objects": [_user, _object("v1", "ConfigMap", "login", {})]},
 		"further words": {"objects": [_user, _secret("shop-login")]},
 		"a chart's pods may have the port": {"objects": [_service({"port": 80, "targetPort": "http"}), _pod({}), _release]},
@@ -101,6 +132,15 @@ test_quiet[name] if {
 		"saved": {"objects": [_user], "snapshot": {"listed": ["/Secret"], "names": ["/Secret/shop/login"]}},
 		"a chart may make what is not saved": {"objects": [_user, _release], "snapshot": _saved},
 		"a chart may make a namesake": {"objects": [_user, _release, _in("vault", _fetched)]},
+		"backend with no weight": {"objects": [_switch(0)], "previous": [_switch(0), _http]},
+		"hidden key": {"objects": [
+			_key_user("oauth2client1secret2value"),
+			object.union(_secret("login"), {"stringData": {"oauth2client1secret2value": ""}}),
+		]},
+		"merged into": {"objects": [_key_user("token"), _merged, _secret("login")]},
+		"volume under a template": {"objects": [_set("data")], "previous": [_set("data"), _secret("login")]},
+		"empty port": {"objects": [_service({"port": 80, "targetPort": ""}), _pod({})]},
+		"port 0": {"objects": [_route("web", 80), _service({"port": 80, "targetPort": 0})]},
 		"no evidence": {"objects": [_user]},
 		"variable": {"objects": [_key_user("${KEY}"), _secret("login")]},
 		"filled in later": {"objects": [_key_user("tls.crt"), _object("v1", "Secret", "login", {})]},

@@ -65,7 +65,7 @@ _other_language(_, text) if {
 _other_language(language, text) if {
 	language != "shell"
 	contains(text, "$")
-	regex.match(`\$[{(]?[A-Z_]|\$\{`, text)
+	regex.match(`\$[{(]?_?[A-Z]|\$\{`, text)
 }
 
 _other_language("shell", text) if {

@@ -19,6 +19,7 @@ test_reports[name] if {
 		"alias with no anchor": _file("a.yml", "a: *b"),
 		"second document": _file("a.yaml", "a: 1\n---\n[b"),
 		"comma": _file("a.json", `{"a": 1,}`),
+		"a dashboard's own variable": _file("a.json", `{"a": "$__interval",}`),
 		"cut short": _file("a.json", `{"a": `),
 		"swallowed expr": _file("a", "groups:\n- rules:\n  - alert: A\n    text: |\n      {{ b }}\n      expr: up"),
 		"script file": _file("a.sh", _unclosed),

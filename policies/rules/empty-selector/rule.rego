@@ -6,7 +6,7 @@
 # custom:
 #   level: error
 #   baseline: true
-#   needs: [/Namespace]
+#   needs: [/Namespace, project.openshift.io/Project]
 #   help: make the selector agree with the labels of what it is for, or remove this object
 package ensemble.rules["empty-selector"]
 
@@ -70,12 +70,12 @@ _variably_labelled := {namespace |
 	references.templated(sprintf("%v", [thing.labels]))
 }
 
-# Vault and Patroni label their own pods with their roles.
+# Vault and Patroni label their own pods with their roles, and Jenkins starts pods of its own.
 _relabelled := {role.ensemble.namespace |
 	some role in input.kinds["rbac.authorization.k8s.io/Role"]
 	some rule in role.rules
 	"pods" in rule.resources
-	some verb in ["patch", "update"]
+	some verb in ["*", "create", "patch", "update"]
 	verb in rule.verbs
 }
 

@@ -54,6 +54,15 @@ test_quiet[name] if {
 		"label of a controller": [_service({"app": "web", "statefulset.kubernetes.io/pod-name": "web-0"}), _pods("web")],
 		"variable": [_web, _pods("${APP}")],
 		"operator": [_web, _object("example.com/v1", "Cache", {"spec": {}})],
+		"operator under k8s.io": [_web, _object("sparkoperator.k8s.io/v1beta2", "SparkApplication", {"spec": {}})],
+		"label of a stage": [_web, _object("argoproj.io/v1alpha1", "Rollout", {"spec": {
+			"template": {},
+			"strategy": {"canary": {"canaryMetadata": {"labels": {"app": "web"}}}},
+		}})],
+		"starts its own pods": [_web, _object("rbac.authorization.k8s.io/v1", "Role", {"rules": [{
+			"resources": ["pods"],
+			"verbs": ["create"],
+		}]})],
 		"unseen chart": [_web, _object("helm.toolkit.fluxcd.io/v2", "HelmRelease", {"spec": {}})],
 		"any namespace": [_monitor({"namespaceSelector": {"any": true}})],
 		"mistyped": [_service("web")],

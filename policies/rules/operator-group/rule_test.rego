@@ -18,6 +18,7 @@ _given(objects) := ensemble.input({"cluster": {"distro": "openshift"}, "objects"
 test_reports[name] if {
 	some name, objects in {
 		"none": [_namespace, _subscription("queues"), _group("shop", "a")],
+		"in a Project": [_object("project.openshift.io/v1", "Project", "", "queues"), _subscription("queues")],
 		"two": [_subscription("queues"), _group("queues", "a"), _group("queues", "b")],
 		"beside the distro's": [_subscription("openshift-operators"), _group("openshift-operators", "a")],
 	}
