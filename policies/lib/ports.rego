@@ -45,10 +45,10 @@ _offered(holder, false, _) := _names_and_numbers(holder.spec.ports) if {
 }
 
 # A Route's number is that of the pods, which a named targetPort hides.
-_offered(holder, true, asked) := {_text(port.name) | some port in holder.spec.ports} | numbers if {
+_offered(holder, true, asked) := {_text(port.name) | some port in holder.spec.ports} | of_pods if {
 	holder.spec.selector
 	not _may_be_hidden(holder, asked)
-	numbers := {_text(_target(port)) | some port in holder.spec.ports; _numbered(port)}
+	of_pods := {_text(_target(port)) | some port in holder.spec.ports; _numbered(port)}
 }
 
 _target(port) := port.targetPort if {

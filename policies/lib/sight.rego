@@ -73,9 +73,9 @@ makers(table, namespace) := [source | some place in [namespace, "*"]; some sourc
 # METADATA
 # description: Whether the overlays create a namespace, which is none of the distro's.
 created(namespace) if {
+	not concat("//", ["/Namespace", namespace]) in stock
 	some kind in ["/Namespace", "project.openshift.io/Project"]
 	input.index[concat("//", [kind, namespace])].ensemble.origin == "overlay"
-	not concat("//", ["/Namespace", namespace]) in stock
 }
 
 # METADATA

@@ -20,8 +20,8 @@ required := [reference |
 
 # A StatefulSet's claim template takes the place of a volume of the same name.
 _shadowed(reference) if {
-	some template in reference.object.spec.volumeClaimTemplates
 	reference.path[3] == "volumes"
+	some template in reference.object.spec.volumeClaimTemplates
 	reference.object.spec.template.spec.volumes[reference.path[4]].name == template.metadata.name
 }
 
