@@ -47,8 +47,8 @@ func regoSuites(t *testing.T) (suites []regoSuite) {
 	return suites
 }
 
-// The limit on a suite's memory counts the whole process, so no other test may run beside this one.
 func TestRego(t *testing.T) {
+	t.Parallel()
 	for _, suite := range regoSuites(t) {
 		t.Run(suite.name, func(t *testing.T) { runRego(t, libraryOf(t, suite.rules...), suite.files...) })
 	}

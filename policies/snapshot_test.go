@@ -55,6 +55,7 @@ func TestSnapshotKeepsWhatRulesRead(t *testing.T) {
 // TestSnapshotKeepsWhatRegoTestsNeed runs the Rego tests that have a context again, with
 // that cut down as in a snapshot. If only this run fails, add the field to internal/facts/kinds.go.
 func TestSnapshotKeepsWhatRegoTestsNeed(t *testing.T) {
+	t.Parallel()
 	hasContext := func(file string) bool { return bytes.Contains(readFile(t, file), []byte(`"context":`)) }
 	for _, suite := range regoSuites(t) {
 		if !slices.ContainsFunc(suite.files, hasContext) {

@@ -44,8 +44,8 @@ func guard(ctx context.Context, name string, allowed time.Duration, evaluate fun
 			}
 		case <-ticker.C:
 			if heapSize() > limit+MaxPolicyMemory/2 {
-				// Most of it may be garbage.
-				if runtime.GC(); heapSize() > limit {
+				// Most of it may be garbage, and the rule makes more while the collector sweeps.
+				if runtime.GC(); metric("/gc/heap/live:bytes") > limit {
 					stop(errTooLarge)
 				}
 			}
@@ -59,8 +59,10 @@ func guard(ctx context.Context, name string, allowed time.Duration, evaluate fun
 	}
 }
 
-func heapSize() uint64 {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+func heapSize() uint64 { return metric("/memory/classes/heap/objects:bytes") }
+
+func metric(name string) uint64 {
+	sample := []metrics.Sample{{Name: name}}
 	metrics.Read(sample)
 	return sample[0].Value.Uint64()
 }
