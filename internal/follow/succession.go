@@ -71,7 +71,7 @@ func (s succession) names(deployed []*unit) map[*unit]string {
 		if now := s.of(u); now != nil && !taken[now.Name] {
 			names[u], taken[now.Name] = now.Name, true
 		} else if s.isAbandoned(u) {
-			names[u] += " under " + u.owner.id.ID.String() // so that its objects have left that owner
+			names[u] += " under " + u.owner.id.String() // so that its objects have left that owner
 		}
 	}
 	return names

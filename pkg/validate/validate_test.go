@@ -321,7 +321,7 @@ func TestMisspeltKindOfAKnownGroup(t *testing.T) {
 	for object, want := range map[string]string{
 		"kustomize.toolkit.fluxcd.io/v1, kind: KUSTOMIZATION": `did you mean "Kustomization"?`,
 		"helm.toolkit.fluxcd.io/v2, kind: HelmRelase":         `did you mean "HelmRelease"?`,
-		"argoproj.io/v1alpha1, kind: Aplication":              `did you mean "Application"?`,
+		"argoproj.io/v1alpha1, kind: Applicatin":              `did you mean "Application"?`,
 		"argoproj.io/v1alpha1, kind: Rollout":                 "",
 		"gateway.networking.k8s.io/v1alpha2, kind: UDPRoute":  "",
 		"helm.toolkit.fluxcd.io/v2beta1, kind: HelmRelease":   "",
