@@ -108,7 +108,7 @@ func (all *subjects) find(object *ast.Term) *inventory.Entry {
 
 // nullKeys lists the keys of a ConfigMap or Secret that have no value. The server stores them as empty.
 func nullKeys(s *inventory.Entry) (keys []*ast.Term) {
-	if s.Group != "" || s.Kind != "ConfigMap" && s.Kind != "Secret" || !bytes.Contains(s.Object.JSON, []byte(":null")) {
+	if s.Group != "" || s.Kind != "ConfigMap" && s.Kind != "Secret" || !bytes.Contains(s.JSON, []byte(":null")) {
 		return nil
 	}
 	// A key may be a value that lost its name. Decoding the object has met any error, and a mistyped field has no keys.
