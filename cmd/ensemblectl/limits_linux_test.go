@@ -49,7 +49,8 @@ func TestHostileInputIsRefused(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t, settings(0, 1, "value"))
 			test.prepare(p)
-			got := p.start(p.command("sh", "-c", "ulimit -v "+addressSpace+" && exec ensemblectl render"))()
+			// With cgo, glibc would reserve 64 MiB of that space for each thread, and their number varies.
+			got := p.start(p.command("sh", "-c", "ulimit -v "+addressSpace+" && MALLOC_ARENA_MAX=1 exec ensemblectl render"))()
 			if got.Status != 2 || !strings.Contains(got.Stderr, test.want) || strings.Contains(got.Stderr, "goroutine") {
 				t.Errorf("status %d: %.2000s", got.Status, got.Stderr)
 			}
