@@ -17,7 +17,7 @@ type ruleSet struct {
 	list     []check.Rule
 	levels   map[string]check.Level // by ID; empty where the rule's own stands
 	off      []string
-	checkers []check.Checker
+	rego     check.Checker
 	policies []lint.Module
 	engine   *lint.Engine
 }
@@ -30,13 +30,12 @@ func loadRules(p *project.Project, keepChangeRules bool) (rules ruleSet, err err
 	if rules.engine, err = lint.New(rules.policies); err != nil {
 		return ruleSet{}, err
 	}
-	var rego check.Checker = rules.engine
+	rules.rego = rules.engine
 	if len(rules.policies) > 0 {
-		rego = p.Workers.Checker(rules.engine, rules.policies) // a user's policy may never end
+		rules.rego = p.Workers.Checker(rules.engine, rules.policies) // a user's policy may never end
 	}
-	rules.checkers = []check.Checker{rego, validate.Checker{}}
 
-	rules.list, rules.levels = check.Sorted(append(check.Rules(rules.checkers...), filecheck.Rules()...)), map[string]check.Level{}
+	rules.list, rules.levels = check.Sorted(append(check.Rules(rules.rego, validate.Checker{}), filecheck.Rules()...)), map[string]check.Level{}
 	ids := make([]string, len(rules.list))
 	for i, rule := range rules.list {
 		level := settings.Level(rule.ID)

@@ -12,6 +12,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+	"github.com/ensemblectl/ensemblectl/pkg/validate"
 )
 
 // A checker is a project's rules, as one command applies them. It is never changed once made.
@@ -47,21 +48,25 @@ func (c checker) verdicts(ctx context.Context, clusters []load.Cluster) ([]verdi
 func (c checker) verdict(ctx context.Context, cluster load.Cluster) (verdict, error) {
 	isPlain := func(unit load.Unit) bool { return unit.Name == load.PlainUnit }
 	if c.project.Cache == nil || slices.ContainsFunc(cluster.Units, isPlain) {
-		found, err := c.run(ctx, cluster)
+		found, err := c.run(ctx, cluster, nil)
 		return verdict{found, cluster}, err
 	}
 	key := c.key(cluster)
 	if found, known := cache.Get[outcome](c.project.Cache, key); known {
 		return verdict{found, cluster}, nil
 	}
-	found, err := c.run(ctx, cluster)
+	passesKey := cache.NewKey("valid", c.project.Root.Dir, cluster.Chosen.Name)
+	passes, _ := cache.Get[[]validate.Pass](c.project.Cache, passesKey)
+	memory := validate.Remember(passes)
+	found, err := c.run(ctx, cluster, memory)
 	if err == nil {
+		cache.Put(c.project.Cache, passesKey, memory.Passes())
 		cache.Put(c.project.Cache, key, found)
 	}
 	return verdict{found, cluster}, err
 }
 
-func (c checker) run(ctx context.Context, cluster load.Cluster) (found outcome, err error) {
+func (c checker) run(ctx context.Context, cluster load.Cluster, memory *validate.Memory) (found outcome, err error) {
 	input, err := cluster.Input()
 	if err != nil {
 		return found, err
@@ -71,7 +76,7 @@ func (c checker) run(ctx context.Context, cluster load.Cluster) (found outcome, 
 		found.BaselineNotes = append(found.BaselineNotes, loaded.Notes...)
 	}
 	input.Printing = c.printing
-	found.Result, err = check.Run(ctx, inventory.New(input), c.rules.checkers, c.rules.off)
+	found.Result, err = check.Run(ctx, inventory.New(input), []check.Checker{c.rules.rego, validate.Checker{Memory: memory}}, c.rules.off)
 	return found, err
 }
 

@@ -135,7 +135,8 @@ func (r *Repo) Committable(ctx context.Context, staged bool) ([]string, error) {
 func (r *Repo) Filters(ctx context.Context, paths []string) (map[string]string, error) {
 	filters := map[string]string{}
 	var stdin strings.Builder
-	for _, name := range paths {
+	// In order, Git reads each directory's attributes once.
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(paths))) {
 		if fs.ValidPath(name) { // Git refuses a path outside the repository
 			stdin.WriteString(name + "\x00")
 		}

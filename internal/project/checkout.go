@@ -69,5 +69,5 @@ func (p *Project) Filters(ctx context.Context, files []string) (map[string]strin
 	if p.Repo == nil {
 		return nil, nil
 	}
-	return p.Repo.Filters(ctx, slices.Compact(slices.Sorted(slices.Values(files))))
+	return p.Repo.Filters(ctx, files)
 }

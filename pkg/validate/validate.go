@@ -19,13 +19,15 @@ import (
 )
 
 // A Checker is the [check.Checker] of invalid-object, removed-api and apply-size.
-type Checker struct{}
+type Checker struct {
+	Memory *Memory // may be nil
+}
 
 // Rules implements [check.Checker].
 func (Checker) Rules() []check.Rule { return slices.Clone(documentedRules()) }
 
 // Check implements [check.Checker].
-func (Checker) Check(ctx context.Context, cluster *inventory.Inventory, skip []string) (check.Result, error) {
+func (c Checker) Check(ctx context.Context, cluster *inventory.Inventory, skip []string) (check.Result, error) {
 	kinds, owners := newCatalog(cluster), findOwners(cluster)
 	deployed := make(map[*inventory.Entry]*inventory.Entry, len(cluster.Changes))
 	for _, change := range cluster.Changes {
@@ -47,7 +49,7 @@ func (Checker) Check(ctx context.Context, cluster *inventory.Inventory, skip []s
 					return err
 				}
 			}
-			results[i], err = checkObject(kinds, entry, how, skip)
+			results[i], err = c.checkObject(kinds, entry, how, skip)
 			return err
 		})
 	}
@@ -57,13 +59,13 @@ func (Checker) Check(ctx context.Context, cluster *inventory.Inventory, skip []s
 	return check.Merge(results...), nil
 }
 
-func checkObject(kinds *catalog, entry *inventory.Entry, how manner, skip []string) (result check.Result, err error) {
+func (c Checker) checkObject(kinds *catalog, entry *inventory.Entry, how manner, skip []string) (result check.Result, err error) {
 	if how.withheld {
 		return result, nil
 	}
 	served, refused := checkServed(kinds, entry)
 	if !refused && !slices.Contains(skip, invalidObject.ID) {
-		if result, err = checkValid(kinds, entry, how); err != nil {
+		if result, err = c.Memory.checkValid(kinds, entry, how); err != nil {
 			return result, err
 		}
 	}

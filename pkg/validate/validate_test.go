@@ -335,3 +335,20 @@ func TestMisspeltKindOfAKnownGroup(t *testing.T) {
 		}
 	}
 }
+
+func TestMemoryKeepsOnlyWhatStillPasses(t *testing.T) {
+	objects := read(t, pod("env: [{name: A}, {name: A}]", "")+"\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: B}}")
+	var passes []Pass
+	// Only server-side apply refuses the repeated variable. The ConfigMap's name never passes.
+	for _, step := range []struct {
+		controller       string
+		findings, passes int
+	}{{"argocd", 1, 1}, {"argocd", 1, 1}, {"flux", 2, 0}} {
+		in := inventory.Input{Cluster: inventory.Cluster{Controller: step.controller}, Units: []inventory.Unit{{Name: "app", Objects: objects}}}
+		memory := Remember(passes)
+		result, err := Checker{Memory: memory}.Check(t.Context(), inventory.New(in), nil)
+		if passes = memory.Passes(); err != nil || len(result.Findings) != step.findings || len(passes) != step.passes {
+			t.Errorf("%s: %d passes, %v, %v", step.controller, len(passes), lines(result), err)
+		}
+	}
+}
