@@ -49,8 +49,16 @@ func treeMemory(pid string) int64 {
 	for _, list := range lists {
 		children, _ := os.ReadFile(list)
 		for child := range strings.FieldsSeq(string(children)) {
-			total += treeMemory(child)
+			// Until a child has started its own program, it shows its parent's memory.
+			if !bytes.Equal(commandLine(child), commandLine(pid)) {
+				total += treeMemory(child)
+			}
 		}
 	}
 	return total
+}
+
+func commandLine(pid string) []byte {
+	line, _ := os.ReadFile(filepath.Join("/proc", pid, "cmdline"))
+	return line
 }
