@@ -10,7 +10,6 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/selection"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
-	"github.com/ensemblectl/ensemblectl/pkg/owner"
 	"github.com/ensemblectl/ensemblectl/pkg/owner/flux"
 )
 
@@ -42,13 +41,8 @@ func Explore(ctx context.Context, p *project.Project, entry selection.Overlay, d
 	if err != nil {
 		return reach, err
 	}
+	all.urls = urls
 	w := all.at(ctx, p.Today, func(c load.Cluster) []load.Unit { return c.Units })
-	known := w.repository
-	w.repository = func(cluster string) owner.Repository {
-		repository := known(cluster)
-		repository.URLs = urls
-		return repository
-	}
 	found, err := walk(ctx, w)
 	if found == nil {
 		return reach, err

@@ -97,21 +97,21 @@ func withFollowed(ctx context.Context, p *project.Project, chosen selection.Sele
 	if err != nil {
 		return nil, err
 	}
+	beside := map[string][]*load.Unit{}
+	for _, u := range today.units {
+		beside[u.cluster] = append(beside[u.cluster], &u.Unit)
+	}
 	followed := slices.Clone(clusters)
 	for i, c := range clusters {
-		followed[i] = withPrevious(withToday(c, chosen, today, p.Root.GitPrefix()), chosen, today, deployed)
+		followed[i] = withPrevious(withToday(c, chosen, today, beside, p.Root.GitPrefix()), chosen, today, deployed)
 	}
 	return followed, nil
 }
 
 // withToday gives a cluster its units in a tree, and what following them met.
-func withToday(c load.Cluster, chosen selection.Selection, today *tree, prefix string) load.Cluster {
+func withToday(c load.Cluster, chosen selection.Selection, today *tree, beside map[string][]*load.Unit, prefix string) load.Cluster {
 	name := keyOf(c)
 	c.Units, c.Targets = nil, today.targets(name)
-	beside := map[string][]*load.Unit{}
-	for _, u := range today.units {
-		beside[u.cluster] = append(beside[u.cluster], &u.Unit)
-	}
 	for _, u := range today.units {
 		if u.cluster != name {
 			continue

@@ -22,11 +22,12 @@ type worlds struct {
 	clusters []load.Cluster
 	// shown are the names that mean the deployed branch where ensemble.yaml gives none.
 	shown   []string
+	urls    []string // by which today's owners know this repository
 	orphans []string // output folders that no overlay renders any more
 }
 
 func newWorlds(ctx context.Context, p *project.Project, clusters []load.Cluster) (worlds, error) {
-	all := worlds{project: p, clusters: clusters, shown: []string{"main", "master"}}
+	all := worlds{project: p, clusters: clusters, urls: p.Today.Config.Repository, shown: []string{"main", "master"}}
 	if p.Repo == nil || p.Today.Config.Branch != "" {
 		return all, nil
 	}
@@ -44,7 +45,7 @@ func (all worlds) at(ctx context.Context, revision *project.Revision, rootsOf fu
 	}
 	repository := owner.Repository{
 		Files: revision.Files, Prefix: all.project.Root.GitPrefix(), Folders: map[string]bool{},
-		URLs:  slices.Concat(today.Repository, revision.Config.Repository),
+		URLs:  slices.Concat(all.urls, revision.Config.Repository),
 		Allow: revision.Allow,
 	}
 	// Today's output is judged as it will be written, and these folders will be gone.
