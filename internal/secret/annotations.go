@@ -27,7 +27,7 @@ func (m *masker) maskAnnotations(fields map[string]any, path manifest.Path, isSe
 	annotations := mapAt(fields, "metadata", "annotations")
 	about := settingOf(fields, len(path) > 0)
 	for _, key := range slices.Sorted(maps.Keys(annotations)) {
-		v := Value{Secret: path, Path: below(path, "metadata", "annotations", key), Place: InAnnotation, Written: annotations[key]}
+		v := Value{Secret: path, Path: path.Below("metadata", "annotations", key), Place: InAnnotation, Written: annotations[key]}
 		v.Text = textOf(v.Written, false)
 		switch state, isCopy := stateOfCopy(v.Text); {
 		case isCopy:

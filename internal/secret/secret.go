@@ -132,7 +132,7 @@ func (m *masker) walk(value any, path manifest.Path) (met bool) {
 func (m *masker) maskSecret(fields map[string]any, path manifest.Path) {
 	// A Kyverno rule that generates a Secret has the Secret's own fields under data.
 	if inner := mapAt(fields, "data"); fields["metadata"] == nil && (mapAt(inner, "data") != nil || mapAt(inner, "stringData") != nil) {
-		fields, path = inner, below(path, "data")
+		fields, path = inner, path.Below("data")
 	}
 	about := settingOf(fields, len(path) > 0)
 	for _, field := range slices.Sorted(maps.Keys(fields)) {
@@ -143,7 +143,7 @@ func (m *masker) maskSecret(fields map[string]any, path manifest.Path) {
 	metadata, _ := fields["metadata"].(map[string]any)
 	for _, field := range slices.Sorted(maps.Keys(metadata)) {
 		if !slices.Contains(metadataFields, field) {
-			m.maskField(metadata, field, Value{Secret: path, Path: below(path, "metadata"), Place: InStrayField}, about)
+			m.maskField(metadata, field, Value{Secret: path, Path: path.Below("metadata"), Place: InStrayField}, about)
 		}
 	}
 }
@@ -163,7 +163,7 @@ func (m *masker) maskField(parent map[string]any, field string, v Value, about s
 		m.maskValue(parent, field, v, about)
 		return
 	}
-	v.Path = below(v.Path, field)
+	v.Path = v.Path.Below(field)
 	misread := misreadKeys(values, v.Encoded)
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if !misread[key] {
@@ -172,7 +172,7 @@ func (m *masker) maskField(parent map[string]any, field string, v Value, about s
 	}
 	for i, key := range slices.Sorted(maps.Keys(misread)) {
 		hidden, name := v, fmt.Sprintf("(hidden key %d)", i+1)
-		hidden.Path, hidden.Place, hidden.State = below(v.Path, name), InKey, Readable
+		hidden.Path, hidden.Place, hidden.State = v.Path.Below(name), InKey, Readable
 		hidden.Written, hidden.Text = []any{key, values[key]}, key+"="+textOf(values[key], v.Encoded)
 		delete(values, key)
 		m.set(values, name, hidden)
@@ -181,7 +181,7 @@ func (m *masker) maskField(parent map[string]any, field string, v Value, about s
 
 func (m *masker) maskValue(parent map[string]any, key string, v Value, about setting) {
 	if v.Written = parent[key]; v.Written != nil {
-		v.Path, v.Text = below(v.Path, key), textOf(v.Written, v.Encoded)
+		v.Path, v.Text = v.Path.Below(key), textOf(v.Written, v.Encoded)
 		v.State = about.classify(key, v.Written, v.Text)
 		m.set(parent, key, v)
 	}
@@ -191,14 +191,6 @@ func (m *masker) set(parent map[string]any, key string, v Value) {
 	if parent[key] = m.hide(v); parent[key] == nil {
 		delete(parent, key)
 	}
-}
-
-func below(path manifest.Path, keys ...string) manifest.Path {
-	path = slices.Clone(path)
-	for _, key := range keys {
-		path = append(path, manifest.Key(key))
-	}
-	return path
 }
 
 func mapAt(fields map[string]any, keys ...string) map[string]any {

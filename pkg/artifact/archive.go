@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/ensemblectl/ensemblectl/internal/source"
+	"github.com/ensemblectl/ensemblectl/internal/tree"
 )
 
 // An archive is a store less what source-controller does not pack
@@ -54,7 +55,7 @@ func (a *archive) Names(dir string) ([]string, error) {
 // noteForeign takes a name whose answer depends on all that is at it or below it.
 func (a *archive) noteForeign(name string) {
 	for _, dir := range a.spec.Included {
-		if fromTop := path.Clean(a.spec.Prefix + name); within(dir, fromTop) || within(fromTop, dir) {
+		if fromTop := path.Clean(a.spec.Prefix + name); tree.Within(fromTop, dir) || tree.Within(dir, fromTop) {
 			a.foreign = dir
 		}
 	}
@@ -113,7 +114,7 @@ func (s Spec) checksOut(name string, isDir bool) bool {
 	name = s.Prefix + name
 	return len(s.Sparse) == 0 || slices.ContainsFunc(s.Sparse, func(dir string) bool {
 		dir = strings.TrimPrefix(dir, "./")
-		return strings.HasPrefix(name, dir) || isDir && within(dir, name)
+		return strings.HasPrefix(name, dir) || isDir && tree.Within(name, dir)
 	})
 }
 

@@ -4,9 +4,9 @@ package artifact
 
 import (
 	"io/fs"
-	"strings"
 
 	"github.com/ensemblectl/ensemblectl/internal/source"
+	"github.com/ensemblectl/ensemblectl/internal/tree"
 )
 
 // A Spec says how an artifact is made of a source. Its paths start at the top of the source.
@@ -29,7 +29,7 @@ func (s Spec) IsZero() bool {
 // Includes reports whether a path from the top of the source is another repository's.
 func (s Spec) Includes(name string) bool {
 	for _, dir := range s.Included {
-		if within(name, dir) {
+		if tree.Within(dir, name) {
 			return true
 		}
 	}
@@ -76,10 +76,6 @@ func (a *Artifact) Foreign() string {
 	a.archive.mu.Lock()
 	defer a.archive.mu.Unlock()
 	return a.archive.foreign
-}
-
-func within(name, dir string) bool {
-	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
 }
 
 func notExist(name string) error {

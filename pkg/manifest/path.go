@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -61,4 +62,37 @@ type Location struct {
 	File   string `json:"file"` // slash-separated, relative to the root
 	Line   int    `json:"line"`
 	Column int    `json:"column"`
+}
+
+// Below returns a copy of the path with some keys added.
+func (p Path) Below(keys ...string) Path {
+	p = slices.Clone(p)
+	for _, key := range keys {
+		p = append(p, Key(key))
+	}
+	return p
+}
+
+// Into takes the step into a decoded value.
+func (s Step) Into(value any) (_ any, found bool) {
+	if s.InList {
+		list, _ := value.([]any)
+		if s.Index < 0 || s.Index >= len(list) {
+			return nil, false
+		}
+		return list[s.Index], true
+	}
+	fields, _ := value.(map[string]any)
+	value, found = fields[s.Key]
+	return value, found
+}
+
+// Lookup follows a path into a decoded value.
+func Lookup(value any, path Path) (_ any, found bool) {
+	for _, step := range path {
+		if value, found = step.Into(value); !found {
+			return nil, false
+		}
+	}
+	return value, true
 }

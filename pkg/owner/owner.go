@@ -87,9 +87,6 @@ func Unseen(help, format string, args ...any) inventory.Obstacle {
 }
 
 // Field returns the path of some keys.
-func Field(keys ...string) (path manifest.Path) {
-	for _, key := range keys {
-		path = append(path, manifest.Key(key))
-	}
-	return path
+func Field(keys ...string) manifest.Path {
+	return manifest.Path(nil).Below(keys...)
 }

@@ -68,24 +68,10 @@ func (o *output) counterpart(id manifest.ID) map[string]any {
 	return o.object(id)
 }
 
-// child takes one step into a decoded value.
-func child(value any, step manifest.Step) (any, bool) {
-	if step.InList {
-		list, _ := value.([]any)
-		if step.Index < 0 || step.Index >= len(list) {
-			return nil, false
-		}
-		return list[step.Index], true
-	}
-	fields, _ := value.(map[string]any)
-	found, ok := fields[step.Key]
-	return found, ok
-}
-
 // under returns the value below the keys, or nil.
 func under(value any, keys ...string) any {
 	for _, key := range keys {
-		value, _ = child(value, manifest.Key(key))
+		value, _ = manifest.Key(key).Into(value)
 	}
 	return value
 }

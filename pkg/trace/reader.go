@@ -47,7 +47,7 @@ func (r reader) locate(query Query) *site {
 	at := field{plain: plain, marked: marked, writer: object}
 	depth := 0
 	for _, step := range query.Path {
-		if _, present := child(at.plain, step); !present {
+		if _, present := step.Into(at.plain); !present {
 			break
 		}
 		next, agree := r.descend(parent, at, step, depth)
@@ -66,8 +66,8 @@ func (r reader) locate(query Query) *site {
 // descend takes one step in both builds. It fails where they differ in shape.
 func (r reader) descend(parent, at field, step manifest.Step, depth int) (next field, agree bool) {
 	next = field{key: step.Key, copier: at.copier}
-	next.plain, _ = child(at.plain, step)
-	if next.marked, agree = child(at.marked, step); !agree {
+	next.plain, _ = step.Into(at.plain)
+	if next.marked, agree = step.Into(at.marked); !agree {
 		return next, false
 	}
 	if depth > 0 && at.writer.after(at.copier) && at.writer.value == nil {

@@ -89,7 +89,7 @@ func place(err *field.Error, at stage, tree any) fault {
 	if fields, isMap := valueAt(tree, f.path).(map[string]any); isMap && f.rest == "" && at != decoding {
 		if bad, ok := f.text(); ok && bad != "" {
 			if _, isKey := fields[bad]; isKey {
-				f.path = below(f.path, bad)
+				f.path = f.path.Below(bad)
 			} else if i := slices.IndexFunc(steps(fields), func(step manifest.Step) bool { return fields[step.Key] == bad }); i >= 0 {
 				f.path = with(f.path, steps(fields)[i])
 			}

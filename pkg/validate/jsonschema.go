@@ -163,7 +163,7 @@ func addRefusal(answer *server.Answer, refusal *jsonschema.ValidationError, tree
 		} else {
 			at = at.Child(token)
 		}
-		node = child(node, step)
+		node, _ = step.Into(node)
 	}
 	// Metadata has been judged, and a manifest's status is seldom stored.
 	if len(refusal.InstanceLocation) > 0 && slices.Contains([]string{"metadata", "status"}, refusal.InstanceLocation[0]) {

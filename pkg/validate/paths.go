@@ -9,36 +9,16 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
-func keys(names ...string) manifest.Path { return below(nil, names...) }
-
-func below(path manifest.Path, names ...string) manifest.Path {
-	path = slices.Clone(path)
-	for _, name := range names {
-		path = append(path, manifest.Key(name))
-	}
-	return path
-}
+func keys(names ...string) manifest.Path { return manifest.Path(nil).Below(names...) }
 
 func with(path manifest.Path, step manifest.Step) manifest.Path {
 	return append(slices.Clip(path), step)
 }
 
-// child returns nil where there is nothing.
-func child(node any, step manifest.Step) any {
-	if items, ok := node.([]any); ok && step.InList && step.Index < len(items) {
-		return items[step.Index]
-	}
-	if fields, ok := node.(map[string]any); ok && !step.InList {
-		return fields[step.Key]
-	}
-	return nil
-}
-
+// valueAt returns nil where there is nothing.
 func valueAt(node any, path manifest.Path) any {
-	for _, step := range path {
-		node = child(node, step)
-	}
-	return node
+	value, _ := manifest.Lookup(node, path)
+	return value
 }
 
 // steps lists the ways into a map or a list, in order.
@@ -61,7 +41,7 @@ func replaced(node any, path manifest.Path, value any) any {
 	if len(path) == 0 {
 		return value
 	}
-	inner := replaced(child(node, path[0]), path[1:], value)
+	inner := replaced(valueAt(node, path[:1]), path[1:], value)
 	if items, ok := node.([]any); ok && path[0].InList && path[0].Index < len(items) {
 		items = slices.Clone(items)
 		items[path[0].Index] = inner

@@ -101,9 +101,9 @@ func locate(result policy.CheckResult, spec *corev1.PodSpec) Violation {
 		}
 	}
 	if found.Reason == "hostPort" {
-		found.Path = below(found.Path, "ports")
+		found.Path = found.Path.Below("ports")
 	} else if i := slices.IndexFunc(checkedFields, func(field string) bool { return strings.Contains(found.Reason, field) }); i >= 0 {
-		found.Path = below(found.Path, "securityContext", checkedFields[i])
+		found.Path = found.Path.Below("securityContext", checkedFields[i])
 	}
 	return found
 }

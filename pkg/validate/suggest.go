@@ -47,7 +47,7 @@ func suggestField(root decode.Shape, unknown manifest.Path) string {
 		for _, from := range reached {
 			for _, key := range from.shape.Fields() {
 				if inner := from.shape.Field(key); inner != nil && key != "status" {
-					next = append(next, level{inner, below(from.path, key)})
+					next = append(next, level{inner, from.path.Below(key)})
 				}
 			}
 		}

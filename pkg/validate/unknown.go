@@ -64,7 +64,8 @@ func (u unknowns) find(object *manifest.Object, tree any) (found []unknownValue)
 			if u.holds(step.Key) {
 				found = append(found, unknownValue{path: with(path, step), text: step.Key, isVariable: true})
 			}
-			walk(child(node, step), with(path, step))
+			inner, _ := step.Into(node)
+			walk(inner, with(path, step))
 		}
 	}
 	walk(tree, nil)

@@ -170,13 +170,13 @@ func containerStep(path manifest.Path) int {
 
 func containerAt(tree any, path manifest.Path) (name string) {
 	if i := containerStep(path); i >= 0 && i+1 < len(path) {
-		name, _ = valueAt(tree, below(path[:i+2], "name")).(string)
+		name, _ = valueAt(tree, path[:i+2].Below("name")).(string)
 	}
 	return name
 }
 
 func volumeNames(tree any, mount manifest.Path) (names []string) {
-	volumes, _ := valueAt(tree, below(mount[:max(containerStep(mount), 0)], "volumes")).([]any)
+	volumes, _ := valueAt(tree, mount[:max(containerStep(mount), 0)].Below("volumes")).([]any)
 	claims, _ := valueAt(tree, keys("spec", "volumeClaimTemplates")).([]any)
 	for _, item := range slices.Concat(volumes, claims) {
 		for _, at := range []manifest.Path{keys("name"), keys("metadata", "name")} {

@@ -53,7 +53,7 @@ func summary(result *render.Result, err error) string {
 	}
 	var parts []string
 	for _, object := range result.Objects {
-		if v, ok := valueAt(decode(object), manifest.Path{manifest.Key("data"), manifest.Key("v")}); ok {
+		if v, ok := manifest.Lookup(decode(object), manifest.Path{manifest.Key("data"), manifest.Key("v")}); ok {
 			parts = append(parts, object.Name+"="+spell(v))
 		} else {
 			parts = append(parts, object.Name)

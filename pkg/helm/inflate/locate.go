@@ -44,9 +44,9 @@ func (t *tracer) place(ctx context.Context, f field) (place recipe.Place) {
 
 // layerOf returns the strongest layer that gave a key its value, or nil for a default that is not in the root.
 func (t *tracer) layerOf(key manifest.Path) *readLayer {
-	effective, _ := valueAt(t.base.values, key)
+	effective, _ := manifest.Lookup(t.base.values, key)
 	for i, l := range slices.Backward(t.read) {
-		if own, has := valueAt(l.own, key); has && (!isScalar(effective) || own == effective) {
+		if own, has := manifest.Lookup(l.own, key); has && (!isScalar(effective) || own == effective) {
 			return &t.read[i]
 		}
 	}

@@ -60,7 +60,7 @@ func changedBy(ctx context.Context, j job, fields map[madeField]string, keys []m
 	var swapped []string
 	values := clone(j.values)
 	for _, key := range keys {
-		if value, found := valueAt(j.values, key); found && isScalar(value) {
+		if value, found := manifest.Lookup(j.values, key); found && isScalar(value) {
 			other := shifted(value)
 			setAt(values, key, other)
 			swapped = append(swapped, spell(value), spell(other))
@@ -170,7 +170,7 @@ func clone(value any) any {
 // setAt replaces a value that is there.
 func setAt(top any, path manifest.Path, value any) {
 	last := path[len(path)-1]
-	switch parent, _ := valueAt(top, path[:len(path)-1]); parent := parent.(type) {
+	switch parent, _ := manifest.Lookup(top, path[:len(path)-1]); parent := parent.(type) {
 	case map[string]any:
 		parent[last.Key] = value
 	case []any:

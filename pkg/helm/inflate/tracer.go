@@ -84,8 +84,8 @@ func (t *tracer) effectOf(ctx context.Context, name string, variant job, f field
 	if !ok {
 		return unknown
 	}
-	before, was := valueAt(decode(t.base.objects[f.object].Object), f.path)
-	switch after, is := valueAt(decode(other.Object), f.path); {
+	before, was := manifest.Lookup(decode(t.base.objects[f.object].Object), f.path)
+	switch after, is := manifest.Lookup(decode(other.Object), f.path); {
 	case was != is:
 		return toggled
 	case !reflect.DeepEqual(before, after):
@@ -96,7 +96,7 @@ func (t *tracer) effectOf(ctx context.Context, name string, variant job, f field
 
 // postRendererOf returns the last post-renderer that wrote a field, as against changing something within it.
 func (t *tracer) postRendererOf(ctx context.Context, f field) (release.PostRenderer, bool) {
-	value, _ := valueAt(decode(t.base.objects[f.object].Object), f.path)
+	value, _ := manifest.Lookup(decode(t.base.objects[f.object].Object), f.path)
 	for i, step := range slices.Backward(t.PostRenderers) {
 		variant := t.job
 		variant.PostRenderers = t.PostRenderers[:i]
@@ -111,8 +111,8 @@ func (t *tracer) postRendererOf(ctx context.Context, f field) (release.PostRende
 func (t *tracer) valueOf(ctx context.Context, f field) (key manifest.Path) {
 	object := decode(t.base.objects[f.object].Object)
 	present := f.path
-	value, found := valueAt(object, present)
-	for ; !found; value, found = valueAt(object, present) {
+	value, found := manifest.Lookup(object, present)
+	for ; !found; value, found = manifest.Lookup(object, present) {
 		present = present[:len(present)-1]
 	}
 	if len(present) > 0 && isScalar(value) {
@@ -170,10 +170,10 @@ func (t *tracer) blockSource(ctx context.Context, f field, value any) manifest.P
 			continue
 		}
 		key = key[:len(key)-len(below)]
-		block, _ := valueAt(t.base.values, key)
+		block, _ := manifest.Lookup(t.base.values, key)
 		copied := 0
 		for at, given := range leaves(block) {
-			if got, ok := valueAt(value, at); ok && spell(got) == spell(given) {
+			if got, ok := manifest.Lookup(value, at); ok && spell(got) == spell(given) {
 				copied++
 			} else {
 				copied--
@@ -219,7 +219,7 @@ func withOther(given, effective any, key manifest.Path) any {
 	if len(key) == 0 {
 		return another(effective)
 	}
-	inner, _ := valueAt(effective, key[:1])
+	inner, _ := manifest.Lookup(effective, key[:1])
 	if list, ok := effective.([]any); ok && key[0].InList {
 		list = slices.Clone(list)
 		list[key[0].Index] = withOther(inner, inner, key[1:])

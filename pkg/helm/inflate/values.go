@@ -201,17 +201,3 @@ func visitLeaves(at manifest.Path, value any, yield func(manifest.Path, any) boo
 	}
 	return true
 }
-
-// valueAt follows a path into a decoded value.
-func valueAt(value any, path manifest.Path) (_ any, found bool) {
-	for _, step := range path {
-		list, _ := value.([]any)
-		fields, _ := value.(map[string]any)
-		if step.InList && step.Index >= 0 && step.Index < len(list) {
-			value = list[step.Index]
-		} else if value, found = fields[step.Key]; step.InList || !found {
-			return nil, false
-		}
-	}
-	return value, true
-}
