@@ -26,13 +26,15 @@ all := [reference |
 
 # METADATA
 # description: The references of the overlays' objects to those Namespaces that the overlays do not define.
-to_namespaces := [object.union(reference, {"path": ["metadata", "namespace"]}) |
-	strays := [item | some item in input.objects; not item.ensemble.namespace in _own_namespaces]
-	some reference in ensemble.named(strays, {"at": "ensemble.namespace", "to": "/Namespace", "effect": _refused})
-	not startswith(reference.name, "?")
+to_namespaces := [{
+	"object": item, "path": ["metadata", "namespace"], "row": {"effect": "this object cannot be created"},
+	"kind": "/Namespace", "namespace": "", "name": name, "target": concat("//", ["/Namespace", name]),
+} |
+	some item in input.objects
+	name := item.ensemble.namespace
+	not name in _own_namespaces
+	not startswith(name, "?")
 ]
-
-_refused := "this object cannot be created"
 
 _own_namespaces := {""} | {item.metadata.name |
 	some item in input.kinds["/Namespace"]
@@ -91,10 +93,7 @@ anywhere(named) if templated(named.namespace)
 
 # METADATA
 # description: Whether something fills in part of a text before it is used.
-templated(text) if {
-	some mark in ["${", "$(", "{{", "<"]
-	contains(text, mark)
-}
+templated(text) if regex.match(`\$[{(]|\{\{|<`, text)
 
 # METADATA
 # description: A named thing in words, such as "Secret shop/db".

@@ -8,8 +8,10 @@ import data.ensemble.lib.values
 
 # METADATA
 # description: The references that are not optional, and whose target is known by name.
-required := [reference |
-	some reference in array.concat(references.all, references.to_namespaces)
+required := array.concat(_required_by_fields, references.to_namespaces)
+
+_required_by_fields := [reference |
+	some reference in references.all
 	not reference.optional
 
 	# The AWS load balancer controller reads such a backend as the name of an annotation.
@@ -45,9 +47,10 @@ defined := references.filed([thing | some thing in things; thing.object.ensemble
 # description: The references whose target this change takes away, as [reference, thing].
 lost := [[reference, thing] |
 	count(input.changes) > 0
-	some reference in _open
-	not _created(reference)
-	thing := _taken(reference)
+	some same in _open
+	thing := _taken(same[0])
+	not _created(same[0])
+	some reference in same
 ]
 
 _created(reference) if {
@@ -56,11 +59,12 @@ _created(reference) if {
 }
 
 # METADATA
-# description: The other references whose target is nowhere in sight.
-absent := [reference |
-	some reference in _unmet
-	not _formerly(reference)
-	not on_cluster(reference)
+# description: The other references whose target is nowhere in sight, as one list for each target.
+absent := [same |
+	some same in _open
+	not references.find(defined, same[0])
+	not _formerly(same[0])
+	not on_cluster(same[0])
 ]
 
 # METADATA
@@ -82,17 +86,20 @@ _saved_names := {concat("/", ["", parts[1], "?", parts[3]]) |
 
 _existing := references.filed([thing | some thing in things; thing.object.ensemble.origin == "context"])
 
-_kinds := {reference.kind | some reference in _open} | {reference.kind | some reference in required; reference.keys}
+_kinds := {same[0].kind | some same in _open} | {reference.kind | some reference in references.all; reference.keys}
 
-# Most references name an object of the overlays outright, and need no further look.
-_open := [reference |
-	some reference in required
-	not input.index[reference.target].ensemble.origin == "overlay"
-	not stock(reference)
-	not references.templated(reference.name)
+# Many references share a target, such as their Namespace, so each target is looked for once.
+_open := [same |
+	some same in ensemble.group(_indirect)
+	not stock(same[0])
+	not references.templated(same[0].name)
 ]
 
-_unmet := [reference | some reference in _open; not references.find(defined, reference)]
+# Most references name an object of the overlays outright, and need no further look.
+_indirect := [[reference.target, reference] |
+	some reference in required
+	not input.index[reference.target].ensemble.origin == "overlay"
+]
 
 # METADATA
 # scope: document

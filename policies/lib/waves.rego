@@ -12,8 +12,9 @@ import data.ensemble.lib.switches
 # description: Whether any object asks for a turn of its own.
 in_use if {
 	some item in input.objects
+	annotations := item.metadata.annotations
 	some key in ["argocd.argoproj.io/hook", "argocd.argoproj.io/sync-wave", "helm.sh/hook"]
-	item.metadata.annotations[key]
+	annotations[key]
 }
 
 # METADATA

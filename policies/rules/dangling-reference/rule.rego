@@ -65,15 +65,26 @@ findings contains finding if {
 
 # The snapshot lacks the target, or something like it is in sight.
 findings contains object.union(_finding(reference, level, cause), _hint(reference)) if {
-	some reference in targets.absent
+	some same in targets.absent
+	_has_evidence(same[0])
+	some reference in same
 	[level, cause] := _absence(reference)
 }
 
-undecided contains {"object": reference.object, "fact": _fact(reference), "reference": reference.path} if {
-	some reference in targets.absent
+undecided contains {"object": reference.object, "fact": fact, "reference": reference.path} if {
+	some same in targets.absent
+	fact := _fact(same[0])
+	some reference in _unjudged(same)
 	not reference.row.shape
-	not _absence(reference)
 }
+
+_has_evidence(reference) if _miss(reference)
+
+_has_evidence(reference) if input.snapshot.listed[reference.kind]
+
+_unjudged(same) := [reference | some reference in same; not _absence(reference)] if {
+	_has_evidence(same[0])
+} else := same
 
 _finding(reference, level, cause) := {
 	"object": reference.object, "path": reference.path, "level": object.get(reference.row, "level", level),
@@ -167,7 +178,9 @@ _port_level(miss) := _level_in(miss.holder) if {
 	miss.sure
 } else := "warning"
 
-_misses := near_misses.by_target(array.concat(targets.absent, [loss[0] | some loss in targets.lost]), targets.things)
+_misses := near_misses.by_target(_wanted, targets.things)
+
+_wanted := [entry[0] | some entry in array.concat(targets.absent, targets.lost)]
 
 _miss(reference) := _misses[reference.target]
 

@@ -75,7 +75,7 @@ _other_language("shell", text) if {
 
 _commands(container) := [words |
 	some fields in _command_fields
-	object.get(container.spec, fields[0][0], null) != null
+	object.get(container.spec, fields[0], null) != null
 	words := [{"path": array.flatten([container.path, field, [i]]), "text": text} |
 		some field in fields
 		some i, text in object.get(container.spec, field, [])

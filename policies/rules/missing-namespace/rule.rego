@@ -41,6 +41,7 @@ _silent_owners := {name: unit.owners[0].object |
 _supplies_none(owner) if object.get(owner, _namespace_fields[values.kind(owner)], "") == ""
 
 _without_namespace := [[item, owner] |
+	count(_silent_owners) > 0
 	some item in input.objects
 	owner := _silent_owners[item.ensemble.overlay]
 	item.ensemble.namespace != ""

@@ -33,7 +33,7 @@ _concerned(item) if item.ensemble.secretValues
 
 _concerned(item) if item.sops.mac
 
-_concerned(item) if item.kind == "ConfigMap"
+_concerned(item) if _config_map_ciphertext(item) != set()
 
 _faults := {
 	"committed": {"message": "anyone who can read the repository could read %s"},
