@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/ensemblectl/ensemblectl/internal/parallel"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
@@ -20,19 +21,21 @@ type Checker interface {
 
 // Run judges one cluster with every checker.
 func Run(ctx context.Context, cluster *inventory.Inventory, checkers []Checker, skip []string) (Result, error) {
-	results := []Result{{}}
+	var gaps Result
 	for _, gap := range cluster.Gaps() {
-		results[0].Unseen = append(results[0].Unseen, Unseen{Overlay: gap.Unit, Object: gap.ID, Reason: gap.Reason, Help: gap.Help, Remote: gap.Remote})
+		gaps.Unseen = append(gaps.Unseen, Unseen{Overlay: gap.Unit, Object: gap.ID, Reason: gap.Reason, Help: gap.Help, Remote: gap.Remote})
 	}
-	for _, checker := range checkers {
-		result, err := checker.Check(ctx, cluster, skip)
-		if err != nil {
-			return Result{}, err
-		}
-		soften(result.Findings, cluster.Input)
-		results = append(results, result)
+	// Rego uses one core, so the checkers run side by side.
+	results := make([]Result, len(checkers))
+	err := parallel.Each(len(checkers), len(checkers), func(i int) (err error) {
+		results[i], err = checkers[i].Check(ctx, cluster, skip)
+		soften(results[i].Findings, cluster.Input)
+		return err
+	})
+	if err != nil {
+		return Result{}, err
 	}
-	return Merge(results...), nil
+	return Merge(append(results, gaps)...), nil
 }
 
 // Rules lists the checkers' rules, [Sorted].
