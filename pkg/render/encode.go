@@ -33,9 +33,7 @@ func (e *objectError) Error() string { return e.id.String() + ": " + e.cause }
 // (api/resource/resource.go, AsYAML). Each of the two round trips is skipped for
 // an object that it cannot change, which saves over a tenth of a cold render.
 func encode(node *kyaml.RNode, large numbers) (manifest.Object, error) {
-	object := manifest.Object{APIVersion: node.GetApiVersion()}
-	object.ID = manifest.ID{Group: manifest.GroupOf(object.APIVersion), Kind: node.GetKind(), Namespace: node.GetNamespace(), Name: node.GetName()}
-
+	object := identify(node)
 	value, ok := plainValue(node.YNode())
 	if !ok {
 		text, err := node.String()
@@ -67,6 +65,13 @@ func encode(node *kyaml.RNode, large numbers) (manifest.Object, error) {
 		return object, err
 	}
 	return readBack(object.ID, restorer.swap(text))
+}
+
+// identify gives an object with no content.
+func identify(node *kyaml.RNode) manifest.Object {
+	version := node.GetApiVersion()
+	id := manifest.ID{Group: manifest.GroupOf(version), Kind: node.GetKind(), Namespace: node.GetNamespace(), Name: node.GetName()}
+	return manifest.Object{ID: id, APIVersion: version}
 }
 
 // readBack makes the object from its final text, so that the rules judge what is written.

@@ -36,6 +36,8 @@ type Options struct {
 	AllowEmpty bool // a build without objects is no error
 	// SkipGenerators builds the rest if a generator is a program. The result lists them, and is not Kustomize's.
 	SkipGenerators bool
+	// Wanted, if set, spares the objects that it refuses from being encoded. They have only their IDs.
+	Wanted func(manifest.ID) bool `json:"-"`
 
 	Mirrors  map[string]string // where to fetch a prefix from instead: a URL, or a directory in the root
 	Store    fetch.Store       `json:"-"` // where what was fetched is kept

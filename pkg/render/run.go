@@ -20,7 +20,7 @@ const maxCopySize = 2 << 20
 // the error are Kustomize's own, and may quote anything: only [blame] makes the
 // error fit to show.
 func run(p plan, opts Options) (objects []manifest.Object, logged []string, err error) {
-	build := func() { objects, err = kustomize(p) }
+	build := func() { objects, err = kustomize(p, opts.Wanted) }
 	if opts.Isolate == nil {
 		build()
 	} else {
@@ -29,7 +29,7 @@ func run(p plan, opts Options) (objects []manifest.Object, logged []string, err 
 	return objects, logged, err
 }
 
-func kustomize(p plan) (objects []manifest.Object, err error) {
+func kustomize(p plan, wanted func(manifest.ID) bool) (objects []manifest.Object, err error) {
 	files, err := newFileSystem(p)
 	if err != nil {
 		return nil, err
@@ -55,6 +55,10 @@ func kustomize(p plan) (objects []manifest.Object, err error) {
 		return nil, err
 	}
 	for _, item := range built.Resources() {
+		if named := identify(&item.RNode); wanted != nil && !wanted(named.ID) {
+			objects = append(objects, named)
+			continue
+		}
 		if err := correctBuildMetadata(p, item); err != nil {
 			return nil, err
 		}

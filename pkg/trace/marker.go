@@ -53,10 +53,9 @@ type marker struct {
 	changesKind bool
 }
 
-func mark(fsys source.FS, overlay string, queries []Query, cautious bool) *marker {
-	keys, kinds := map[string]bool{}, map[string]bool{}
+func mark(fsys source.FS, overlay string, queries []Query, kinds map[string]bool, cautious bool) *marker {
+	keys := map[string]bool{}
 	for _, query := range queries {
-		kinds[query.Object.Kind] = true
 		for _, step := range query.Path {
 			if !step.InList {
 				keys[step.Key] = true

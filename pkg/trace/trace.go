@@ -47,6 +47,11 @@ func Locate(ctx context.Context, fsys fs.FS, overlay string, opts render.Options
 		return locations
 	}
 
+	kinds := map[string]bool{}
+	for _, query := range queries {
+		kinds[query.Object.Kind] = true
+	}
+	opts.Wanted = func(id manifest.ID) bool { return kinds[id.Kind] }
 	plain, ok := plainObjects(ctx, fsys, overlay, opts, queries)
 	if !ok {
 		return locations
@@ -54,7 +59,7 @@ func Locate(ctx context.Context, fsys fs.FS, overlay string, opts render.Options
 	// Markers that stand in for values can break a build that computes with
 	// those values. The second attempt does without them.
 	for _, cautious := range []bool{false, true} {
-		m := mark(source.Confine(fsys), overlay, queries, cautious)
+		m := mark(source.Confine(fsys), overlay, queries, kinds, cautious)
 		result, err := render.Build(ctx, source.FS{Store: source.Edit(m.fsys.Store, m.edits)}, overlay, opts)
 		if err != nil {
 			continue
