@@ -8,6 +8,7 @@ import (
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/facts"
+	"github.com/ensemblectl/ensemblectl/internal/phrase"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 )
 
@@ -103,5 +104,5 @@ func namesOf(groups []*group) string {
 	for i, g := range groups {
 		names[i] = g.cluster
 	}
-	return some(names)
+	return phrase.Some(names)
 }

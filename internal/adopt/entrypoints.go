@@ -45,10 +45,9 @@ func controllerOf(objects []manifest.Object) (controller string) {
 
 // entryPoints lists the paths that hold owners, plain directories first.
 func (l *layout) entryPoints(roots []string, built builds) (found []entryPoint) {
-	clusterDirs := l.clusterDirs()
 	add := func(e entryPoint) {
 		for above := e.path; above != "." && e.controller == hosts.Flux; above = path.Dir(above) {
-			if _, ok := clusterDirs[above]; ok && !l.isKustomization(above) {
+			if _, ok := l.clusterDirs[above]; ok && !l.isKustomization(above) {
 				e.path = above // `flux bootstrap` deploys the whole directory
 			}
 		}
@@ -125,7 +124,7 @@ func (l *layout) label(e entryPoint, variants map[string]bool) label {
 	if e.path == e.file {
 		dir = path.Dir(dir)
 	}
-	named := labelByPath(dir, l.clusterDirs(), variants)
+	named := l.labelByPath(dir, variants)
 	if path.Base(path.Dir(dir)) == "overlays" {
 		named.cluster = cmp.Or(named.cluster, path.Base(dir))
 	}

@@ -70,7 +70,7 @@ func (g *group) isExample() bool { return g.alone && isExample(g.members[0]) }
 
 // groupByName returns the clusters that paths name, and the overlays left over.
 func (s *survey) groupByName(roots []string) (groups []*group, loose []string) {
-	clusterDirs, variants := s.clusterDirs(), s.sharedVariants(roots)
+	variants := s.sharedVariants(roots)
 	named := map[string]*group{}
 	at := func(l label) *group {
 		if named[l.cluster] == nil {
@@ -79,7 +79,7 @@ func (s *survey) groupByName(roots []string) (groups []*group, loose []string) {
 		return named[l.cluster]
 	}
 	for _, dir := range roots {
-		if l := labelByPath(dir, clusterDirs, variants); l.cluster == "" {
+		if l := s.labelByPath(dir, variants); l.cluster == "" {
 			loose = append(loose, dir)
 		} else {
 			g := at(l)

@@ -45,10 +45,10 @@ func hasSegment(dir string, names []string) bool {
 	return slices.ContainsFunc(strings.Split(dir, "/"), func(s string) bool { return slices.Contains(names, s) })
 }
 
-// clusterDirs finds the directories that each stand for a cluster: clusters/NAME,
+// findClusterDirs finds the directories that each stand for a cluster: clusters/NAME,
 // clusters/overlays/NAME, or clusters/GROUP/NAME where NAME is an environment or
 // holds Flux's own files.
-func (l *layout) clusterDirs() map[string]label {
+func (l *layout) findClusterDirs() map[string]label {
 	found := map[string]label{}
 	for _, dir := range l.dirs { // parents come first
 		parent := path.Dir(dir)
@@ -121,9 +121,9 @@ func (l *layout) isKustomization(dir string) bool {
 }
 
 // labelByPath prefers a cluster's directory above an overlay to the overlay's own name.
-func labelByPath(dir string, clusterDirs map[string]label, variants map[string]bool) label {
+func (l *layout) labelByPath(dir string, variants map[string]bool) label {
 	for above := dir; above != "."; above = path.Dir(above) {
-		if outer, ok := clusterDirs[above]; ok {
+		if outer, ok := l.clusterDirs[above]; ok {
 			return outer
 		}
 	}

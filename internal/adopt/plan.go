@@ -28,7 +28,8 @@ func (r *Result) plan(ctx context.Context, p *project.Project, files fs.FS, opts
 	if s.built, err = buildAll(ctx, p, roots); err != nil {
 		return err
 	}
-	x := explorer{project: p, layout: l, distro: cmp.Or(opts.Distro, "kubernetes"), likely: namedByLayout(s.group(s.built.working(roots)))}
+	groups := s.group(s.built.working(roots))
+	x := explorer{project: p, layout: l, distro: cmp.Or(opts.Distro, "kubernetes"), likely: namedByLayout(groups)}
 	if p.Repo != nil {
 		origin, err := gitfs.OriginURL(ctx, p.Repo)
 		if x.origin = fetch.Display(origin); err != nil {
@@ -41,8 +42,9 @@ func (r *Result) plan(ctx context.Context, p *project.Project, files fs.FS, opts
 	}
 
 	rest, reason := l.unreached(roots, trails)
-	var groups []*group
-	if reason == none {
+	if reason != none {
+		groups = nil
+	} else if len(rest) < len(roots) {
 		groups = s.group(s.built.working(rest))
 	}
 	groups = groupsOf(trails, groups)

@@ -31,6 +31,7 @@ type layout struct {
 	ignored        ignoreRules
 	kustomizations map[string]layoutEntry // by directory
 	dirs           []string               // every directory that was searched, sorted
+	clusterDirs    map[string]label       // those that each stand for a cluster
 	skipped        []Omission
 }
 
@@ -80,6 +81,7 @@ func scan(fsys fs.FS, ignoredBy ignoreRules) (*layout, error) {
 			l.kustomizations[path.Dir(file)] = readKustomization(fsys, file)
 		}
 	}
+	l.clusterDirs = l.findClusterDirs()
 	return l, err
 }
 

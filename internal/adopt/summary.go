@@ -11,6 +11,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/facts"
 	"github.com/ensemblectl/ensemblectl/internal/hosts"
+	"github.com/ensemblectl/ensemblectl/internal/phrase"
 	"github.com/ensemblectl/ensemblectl/internal/tree"
 )
 
@@ -104,20 +105,20 @@ func (r *Result) declared() []string {
 		for _, overlay := range cluster.Overlays {
 			paths = append(paths, overlay.Path)
 		}
-		lines = append(lines, fmt.Sprintf("  %s (%s): %s", cluster.Name, cluster.Distro, cmp.Or(some(paths), "deployed to from another cluster")))
+		lines = append(lines, fmt.Sprintf("  %s (%s): %s", cluster.Name, cluster.Distro, cmp.Or(phrase.Some(paths), "deployed to from another cluster")))
 	}
 	if alone > 0 {
-		lines = append(lines, fmt.Sprintf("  %s of one overlay, where the layout does not show what runs together", count(alone, "cluster")))
+		lines = append(lines, fmt.Sprintf("  %s of one overlay, where the layout does not show what runs together", phrase.Count(alone, "cluster")))
 	}
 	var parts []string
 	if entries > 0 {
-		parts = append(parts, count(entries, "entry point"))
+		parts = append(parts, phrase.Count(entries, "entry point"))
 	}
 	if len(overlays) > 0 {
-		parts = append(parts, count(len(overlays), "overlay"))
+		parts = append(parts, phrase.Count(len(overlays), "overlay"))
 	}
 	head := fmt.Sprintf("Wrote %s in %s: %s on %s.",
-		strings.Join(r.Files, " and "), r.Root, strings.Join(parts, " and "), count(len(r.Clusters), "cluster"))
+		strings.Join(r.Files, " and "), r.Root, strings.Join(parts, " and "), phrase.Count(len(r.Clusters), "cluster"))
 	return append([]string{head}, lines...)
 }
 
@@ -144,23 +145,7 @@ func (r *Result) omitted(reason Reason) (lines []string) {
 	case reason == needsHelm:
 		return append(lines, fmt.Sprintf(how, "--helm"), "  helm: true")
 	case reason >= maybeDeployed:
-		return []string{"  " + some(dirs)}
+		return []string{"  " + phrase.Some(dirs)}
 	}
 	return lines
-}
-
-// some lists the first few names.
-func some(names []string) string {
-	const most = 5
-	if len(names) > most+1 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

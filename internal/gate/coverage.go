@@ -32,7 +32,9 @@ func cover(chosen selection.Selection, verdicts []verdict, rules ruleSet) *repor
 			}
 			switch {
 			case !unit.Named:
-				checked.Siblings++
+				if checked.Siblings++; unit.Folder != "" {
+					checked.SiblingOverlays++
+				}
 			case unit.Name == load.PlainUnit:
 				countPlain(checked, unit)
 				checked.Workloads += v.Workloads[unit.Name]
@@ -48,7 +50,9 @@ func cover(chosen selection.Selection, verdicts []verdict, rules ruleSet) *repor
 				checked.Objects += len(unit.Content.Files)
 				checked.Workloads += v.Workloads[unit.Name]
 			case !counted[unit.Name]: // an overlay on two clusters counts once
-				counted[unit.Name] = true
+				if counted[unit.Name] = true; unit.Folder == "" {
+					checked.EntryPoints++
+				}
 				checked.Overlays = append(checked.Overlays, unit.Name)
 				checked.Objects += len(unit.Content.Files)
 				checked.Workloads += v.Workloads[unit.Name]

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ensemblectl/ensemblectl/internal/phrase"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
@@ -47,7 +48,7 @@ func annotations(r *Report, style Style) []Finding {
 		// A host can show only a file that exists.
 		shown := files[max(0, slices.IndexFunc(files, func(f FileChange) bool { return f.Action != Added }))]
 		names := convert(files, func(f FileChange) string { return path.Base(f.Path) + " (" + staleness[f.Action] + ")" })
-		add(staleOutput, path.Dir(shown.Path), shown.Path, "what would be deployed is not what the sources build: "+some(names))
+		add(staleOutput, path.Dir(shown.Path), shown.Path, "what would be deployed is not what the sources build: "+phrase.Some(names))
 	}
 	for _, orphan := range o.Orphans {
 		add(orphanedOutput, orphan, orphan, "this folder would stay deployed, though no overlay renders it; pruning it deletes its objects")

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ensemblectl/ensemblectl/internal/phrase"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
@@ -36,7 +37,7 @@ func notes(r *Report) (lines []string) {
 	for _, same := range groupBy(r.Notes, text) {
 		note := strings.TrimSpace(same[0])
 		if others := len(distinct(same, strings.TrimSpace)) - 1; others > 0 {
-			note += " (and in " + count(others, "more place") + ")"
+			note += " (and in " + phrase.Count(others, "more place") + ")"
 		}
 		lines = append(lines, "note: "+strings.ReplaceAll(Printable(note), "\n", "\n      "))
 	}
@@ -49,7 +50,7 @@ func remarks(r *Report) []string {
 	for _, same := range groupBy(r.Waived, func(f Finding) [2]string { return [2]string{f.Rule, f.Reason} }) {
 		objects := distinct(same, func(f Finding) string { return objectName(f.Object) })
 		reason := strings.Join(strings.Fields(same[0].Reason), " ")
-		lines = append(lines, visible(fmt.Sprintf("waived[%s]: %s", same[0].Rule, join(": ", some(objects), reason))))
+		lines = append(lines, visible(fmt.Sprintf("waived[%s]: %s", same[0].Rule, join(": ", phrase.Some(objects), reason))))
 	}
 	for _, same := range groupBy(r.Undecided, undecidedLine) {
 		if len(same[0].Path) > 0 {
@@ -58,13 +59,13 @@ func remarks(r *Report) []string {
 		}
 		objects := distinct(same, func(u Undecided) string { return cmp.Or(objectName(u.Object), overlayName(u.Overlay)) })
 		clusters := distinct(same, func(u Undecided) string { return u.Cluster })
-		subject := join(" on ", some(objects), clusterList(clusters))
+		subject := join(" on ", phrase.Some(objects), clusterList(clusters))
 		lines = append(lines, visible(fmt.Sprintf("undecided[%s]: needs %s to judge %s", same[0].Rule, cmp.Or(declaredFacts[same[0].Fact], same[0].Fact), subject)))
 	}
 	lines = append(lines, unseenLines(r.Unseen)...)
 	if objects := r.Checked.Schemaless; len(objects) > 0 {
 		kinds := distinct(objects, func(id manifest.ID) string { return id.Kind })
-		lines = append(lines, visible(fmt.Sprintf("no schema: %s (%s) had only metadata validated; add CRDs to schemas in ensemble.yaml", count(len(objects), "object"), some(kinds))))
+		lines = append(lines, visible(fmt.Sprintf("no schema: %s (%s) had only metadata validated; add CRDs to schemas in ensemble.yaml", phrase.Count(len(objects), "object"), phrase.Some(kinds))))
 	}
 	return lines
 }
@@ -84,7 +85,7 @@ func unseenLines(all []Unseen) (lines []string) {
 			why = "their sources may not be fetched; add those that you trust to ensemble.yaml: `remote: [" + strings.Join(prefixes, ", ") + "]`"
 		}
 		objects := distinct(same, func(u Unseen) string { return objectName(u.Object) })
-		lines = append(lines, visible("unseen: no rule saw the manifests deployed by "+join(": ", some(objects), why)))
+		lines = append(lines, visible("unseen: no rule saw the manifests deployed by "+join(": ", phrase.Some(objects), why)))
 	}
 	return lines
 }
@@ -112,32 +113,41 @@ func referencesOutOfSight(all []Undecided) string {
 		remedy = "ensemblectl snapshot would decide that"
 	}
 	clusters := clusterList(distinct(all, func(u Undecided) string { return u.Cluster }))
-	subject := join(" on ", count(len(all), "reference")+" to what is not in sight", clusters)
+	subject := join(" on ", phrase.Count(len(all), "reference")+" to what is not in sight", clusters)
 	return fmt.Sprintf("undecided[%s]: %s; %s", all[0].Rule, subject, remedy)
 }
 
 // coverage returns escaped lines on what was judged, and against what.
 func coverage(r *Report) []string {
 	c := r.Checked
-	var parts []string
-	if built := len(c.Overlays) - c.Plain; built > 0 || c.Plain+len(c.Followed) == 0 {
-		parts = append(parts, count(built, "overlay"))
-	}
-	if c.Plain > 0 {
-		parts = append(parts, count(c.Plain, "path"))
-	}
-	subject := strings.Join(parts, " and ")
-	if len(c.Overlays) == 1 && c.Overlays[0] != "." {
-		subject += " (" + c.Overlays[0] + ")"
-	}
-	if len(c.Followed) > 0 {
-		subject = join(" and ", subject, count(len(c.Followed), "followed unit"))
-	}
-	checked := fmt.Sprintf("Checked %s: %s, %s", join(" on ", subject, clusterList(c.Clusters)), count(c.Objects, "object"), count(c.Workloads, "workload"))
-	if c.Siblings > 0 {
-		checked += ", beside " + count(c.Siblings, "other overlay")
+	checked := fmt.Sprintf("Checked %s: %s, %s", join(" on ", c.subject(true), clusterList(c.Clusters)), phrase.Count(c.Objects, "object"), phrase.Count(c.Workloads, "workload"))
+	if c.Siblings > c.SiblingOverlays {
+		checked += ", beside " + phrase.Count(c.Siblings, "other unit")
+	} else if c.Siblings > 0 {
+		checked += ", beside " + phrase.Count(c.Siblings, "other overlay")
 	}
 	return []string{visible(checked + "."), baseline(r, visible)}
+}
+
+// subject counts the units of each kind. With named, it also names the only one that was declared.
+func (c Coverage) subject(named bool) string {
+	var parts []string
+	add := func(n int, noun string) {
+		if n > 0 {
+			parts = append(parts, phrase.Count(n, noun))
+		}
+	}
+	add(len(c.Overlays)-c.EntryPoints-c.Plain, "overlay")
+	add(c.EntryPoints, "entry point")
+	add(c.Plain, "path")
+	if named && len(c.Overlays) == 1 && c.Overlays[0] != "." {
+		parts[0] += " (" + c.Overlays[0] + ")"
+	}
+	if add(len(c.Followed), "followed unit"); len(parts) == 0 {
+		return "0 overlays"
+	}
+	last := len(parts) - 1
+	return join(" and ", strings.Join(parts[:last], ", "), parts[last])
 }
 
 // baseline says what was taken to be deployed; quote escapes users' text.

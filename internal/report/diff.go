@@ -9,6 +9,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	anchored "github.com/rogpeppe/go-internal/diff"
 
+	"github.com/ensemblectl/ensemblectl/internal/phrase"
 	"github.com/ensemblectl/ensemblectl/internal/secret"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
@@ -194,7 +195,7 @@ func (e *diffEntry) verb() string {
 func (e *diffEntry) name(quote func(string) string) string {
 	switch {
 	case len(e.listed) > 0:
-		return count(len(e.listed), "object")
+		return phrase.Count(len(e.listed), "object")
 	case objectName(e.object) == "":
 		return ""
 	}
@@ -252,7 +253,7 @@ func (d *diff) summary() string {
 	}
 	text := "No object changes"
 	if len(changed) > 0 {
-		text = entryActions(d.entries) + " on " + count(len(changed), "cluster")
+		text = entryActions(d.entries) + " on " + phrase.Count(len(changed), "cluster")
 	}
 	return join("; ", text, tally(d.report)) + "."
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ensemblectl/ensemblectl/internal/phrase"
 )
 
 const (
@@ -35,10 +37,10 @@ func markdownDiff(d *diff, style Style) string {
 	}
 
 	r := d.report
-	fmt.Fprintf(&out, "Checked %s on %s: %s. %s", count(len(r.Checked.Overlays), "overlay"),
-		count(len(r.Checked.Clusters), "cluster"), count(r.Checked.Objects, "object"), baseline(r, code))
+	fmt.Fprintf(&out, "Checked %s on %s: %s. %s", r.Checked.subject(false),
+		phrase.Count(len(r.Checked.Clusters), "cluster"), phrase.Count(r.Checked.Objects, "object"), baseline(r, code))
 	if len(r.Unseen) > 0 {
-		fmt.Fprintf(&out, " Not shown: the manifests deployed by %s, such as %s.", count(len(r.Unseen), "object"), code(r.Unseen[0].Object.String()))
+		fmt.Fprintf(&out, " Not shown: the manifests deployed by %s, such as %s.", phrase.Count(len(r.Unseen), "object"), code(r.Unseen[0].Object.String()))
 	}
 	return out.String() + "\n"
 }
@@ -105,10 +107,10 @@ func (c *comment) cut(d *diff) string {
 	}
 	var parts []string
 	if objects > 0 {
-		parts = append(parts, fmt.Sprintf("%s (%d dangerous)", count(objects, "more object"), dangerous))
+		parts = append(parts, fmt.Sprintf("%s (%d dangerous)", phrase.Count(objects, "more object"), dangerous))
 	}
 	if bodies > 0 {
-		parts = append(parts, "the lines of "+count(bodies, "object")+" named above")
+		parts = append(parts, "the lines of "+phrase.Count(bodies, "object")+" named above")
 	}
 	return strings.Join(parts, ", and ")
 }
@@ -137,7 +139,7 @@ func markdownVersions(lines []versionLine) string {
 	var out strings.Builder
 	for i, line := range lines {
 		if out.Len() > objectBudget {
-			out.WriteString("- and " + count(len(lines)-i, "more version") + "\n")
+			out.WriteString("- and " + phrase.Count(len(lines)-i, "more version") + "\n")
 			break
 		}
 		out.WriteString("- " + join(" on ", line.describe(code), clusterList(convert(line.clusters, code))) + "\n")
@@ -149,7 +151,7 @@ func markdownHeading(e *diffEntry) string {
 	const maxFindings = 8
 	var heading string
 	if name := e.name(code); name != "" {
-		heading = join(": ", fmt.Sprintf("**%s** %s in %s", e.verb(), name, some(convert(e.overlays, code))), e.remark()) + "\n"
+		heading = join(": ", fmt.Sprintf("**%s** %s in %s", e.verb(), name, phrase.Some(convert(e.overlays, code))), e.remark()) + "\n"
 	}
 	items := slices.Concat(
 		convert(e.findings, func(f Finding) string {
@@ -160,7 +162,7 @@ func markdownHeading(e *diffEntry) string {
 		}),
 	)
 	if len(items) > maxFindings {
-		items = append(items[:maxFindings], "- and "+count(len(items)-maxFindings, "more finding")+"\n")
+		items = append(items[:maxFindings], "- and "+phrase.Count(len(items)-maxFindings, "more finding")+"\n")
 	}
 	return heading + strings.Join(items, "") + "\n"
 }
@@ -170,7 +172,7 @@ func markdownList(e *diffEntry) string {
 	var items strings.Builder
 	for i, id := range e.listed {
 		if items.Len() > objectBudget {
-			items.WriteString("- and " + count(len(e.listed)-i, "more object") + "\n")
+			items.WriteString("- and " + phrase.Count(len(e.listed)-i, "more object") + "\n")
 			break
 		}
 		items.WriteString("- " + code(id.String()) + "\n")
@@ -200,7 +202,7 @@ func markdownBody(e *diffEntry) string {
 	}
 	summary, open := fmt.Sprintf("+%d -%d", signs['+'], signs['-']), ""
 	if shown < len(e.lines) {
-		summary += fmt.Sprintf(", the last %s cut", count(len(e.lines)-shown, "line"))
+		summary += fmt.Sprintf(", the last %s cut", phrase.Count(len(e.lines)-shown, "line"))
 	}
 	if slices.ContainsFunc(e.lines[:shown], func(line string) bool { return clip(line, maxSpan) != line }) {
 		summary += ", long lines cut"

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ensemblectl/ensemblectl/internal/phrase"
 )
 
 func textDiff(d *diff, style Style) string {
@@ -32,7 +34,7 @@ func textDiff(d *diff, style Style) string {
 func textEntry(e *diffEntry, style Style) string {
 	var out strings.Builder
 	if name := e.name(visible); name != "" {
-		heading := e.verb() + " " + join(", ", name, visible(some(convert(e.overlays, overlayName))))
+		heading := e.verb() + " " + join(", ", name, visible(phrase.Some(convert(e.overlays, overlayName))))
 		out.WriteString(join(": ", style.paint(bold, heading), e.remark()) + "\n")
 	}
 	for _, id := range e.listed {

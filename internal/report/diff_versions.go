@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/pkg/util"
 )
 
 // A pin is an image or a chart at one version.
@@ -179,7 +180,7 @@ func appendImages(pins []pin, value any) []pin {
 				reference = join("@", join("/", textAt(inner, "registry"), textAt(inner, "repository"))+":"+tag, textAt(inner, "digest"))
 			}
 			if (key == "image" || key == "imageName") && reference != "" && !strings.ContainsAny(reference, " \n") {
-				pins = append(pins, splitImage(reference))
+				pins = append(pins, imagePinOf(reference))
 			} else if key != "labels" && key != "annotations" {
 				pins = appendImages(pins, inner)
 			}
@@ -188,12 +189,8 @@ func appendImages(pins []pin, value any) []pin {
 	return pins
 }
 
-func splitImage(reference string) pin {
-	name, digest, _ := strings.Cut(reference, "@")
-	tag := ""
-	if colon := strings.LastIndex(name, ":"); colon > strings.LastIndex(name, "/") {
-		name, tag = name[:colon], name[colon+1:]
-	}
+func imagePinOf(reference string) pin {
+	name, tag, digest := util.SplitImageName(reference)
 	return pin{imagePin, name, join("@", tag, digest)}
 }
 

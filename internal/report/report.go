@@ -93,13 +93,16 @@ type Followed struct {
 
 // Coverage says what a run judged.
 type Coverage struct {
-	Clusters  []string
-	Overlays  []string // or the plain files and directories that were named
-	Plain     int      // how many of Overlays are such files and directories
-	Followed  []Followed
-	Objects   int
-	Workloads int
-	Siblings  int // other overlays of those clusters that the rules saw
+	Clusters    []string
+	Overlays    []string // with the entry points, and the plain files and directories that were named
+	EntryPoints int      // how many of Overlays are bootstrap paths
+	Plain       int      // how many of Overlays are such files and directories
+	Followed    []Followed
+	Objects     int
+	Workloads   int
+
+	Siblings        int // other units of those clusters that the rules saw
+	SiblingOverlays int // how many of those are overlays
 
 	Schemaless []manifest.ID // the objects whose kind nothing in sight describes
 }

@@ -1,30 +1,13 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/ensemblectl/ensemblectl/internal/phrase"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
-
-// count gives "1 error" or "2 errors".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// some lists the first few items and counts the rest.
-func some(items []string) string {
-	const shown = 3
-	if len(items) <= shown+1 {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
-}
 
 // clusterList gives "cluster prod" or "clusters dev, prod", and nothing for no names.
 func clusterList(names []string) string {
@@ -34,7 +17,7 @@ func clusterList(names []string) string {
 	case 1:
 		return "cluster " + names[0]
 	}
-	return "clusters " + some(names)
+	return "clusters " + phrase.Some(names)
 }
 
 // join joins the parts that are not empty.
@@ -110,10 +93,10 @@ func tally(r *Report) string {
 	n := countFaults(r)
 	var parts []string
 	if n.Errors > 0 {
-		parts = append(parts, count(n.Errors, "error"))
+		parts = append(parts, phrase.Count(n.Errors, "error"))
 	}
 	if n.Warnings > 0 {
-		parts = append(parts, count(n.Warnings, "warning"))
+		parts = append(parts, phrase.Count(n.Warnings, "warning"))
 	}
 	if n.Errors == 0 && r.Blocked() {
 		return parts[0] + " (failing under --strict)"

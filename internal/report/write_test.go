@@ -29,7 +29,7 @@ func TestTextOutcomes(t *testing.T) {
 	strict.Findings[0].Level, strict.Findings[0].Container, strict.Findings[0].Excerpt = check.Warning, "zk", ""
 	strict.Strict, strict.Baseline = true, report.Baseline{Kind: report.NoBaseline}
 	plain := passing()
-	plain.Checked = report.Coverage{Clusters: []string{"openshift"}, Overlays: []string{"pod.yaml"}, Plain: 1, Objects: 1, Workloads: 1, Siblings: 2}
+	plain.Checked = report.Coverage{Clusters: []string{"openshift"}, Overlays: []string{"pod.yaml"}, Plain: 1, Objects: 1, Workloads: 1, Siblings: 2, SiblingOverlays: 2}
 	plain.Baseline = report.Baseline{Kind: report.DiskBaseline}
 	below := report.Style{Program: "flux ensemble", Root: "deploy/", RenderArgs: []string{"--distro", "openshift", "deploy/my app"}}
 

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/pkg/util"
+
 	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
@@ -113,7 +115,7 @@ func (e *editor) images() error {
 		if !renames {
 			image = text
 		}
-		name, tag, digest := splitImage(image)
+		name, tag, digest := util.SplitImageName(image)
 		if name == text {
 			return Refused(e.source.at("kustomize", "images"), "the image %s has no new name, tag or digest", written)
 		}
@@ -126,14 +128,6 @@ func (e *editor) images() error {
 	}
 	e.set("images", "images", recipe.MergeByName, entries)
 	return nil
-}
-
-func splitImage(image string) (name, tag, digest string) {
-	name, digest, _ = strings.Cut(image, "@")
-	if colon := strings.LastIndex(name, ":"); colon > strings.LastIndex(name, "/") {
-		name, tag = name[:colon], name[colon+1:]
-	}
-	return name, tag, digest
 }
 
 func (e *editor) replicas() error {
