@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -20,7 +21,7 @@ import (
 // An explorer follows entry points, and learns on the way which clusters and URLs their owners name.
 type explorer struct {
 	project *project.Project
-	layout  *layout
+	layout  *survey
 	distro  string   // charts are rendered for it
 	likely  []string // the clusters that the layout names, for a generator that asks for all of them
 	origin  string   // the clone's own URL, or its path
@@ -60,13 +61,35 @@ func (x explorer) trails(ctx context.Context, entries []entryPoint, variants map
 		} else if err != nil && !project.DoesNotBuild(err) && !isRefusal(err) {
 			return nil, err
 		}
+		if x.isCopy(t) {
+			continue
+		}
 		found = append(slices.DeleteFunc(found, func(other trail) bool { return t.deploys(other.entryPoint) }), t)
 	}
+	found = slices.DeleteFunc(slices.Clone(found), func(t trail) bool { return x.isStray(t, found) })
 	// What an unbuilt entry point's cluster also holds is likely to lie below it.
 	unbuilt := slices.DeleteFunc(slices.Clone(found), func(t trail) bool { return !t.unbuilt })
 	return slices.DeleteFunc(found, func(t trail) bool {
 		return !t.unbuilt && slices.ContainsFunc(unbuilt, func(top trail) bool { return top.cluster == t.cluster })
 	}), nil
+}
+
+// isStray reports whether a trail starts at owners that are merely unused, since others are where the controllers start.
+func (x explorer) isStray(t trail, all []trail) bool {
+	leadsHere := func(t trail) bool { return len(t.Files) > 0 }
+	switch {
+	case t.unbuilt || t.Files[t.file]:
+		return false
+	case t.chart: // its values may be mere samples
+		return !leadsHere(t) && slices.ContainsFunc(all, leadsHere)
+	case t.controller == hosts.Flux:
+		clusterDirs := x.layout.clusterDirs
+		isCluster := func(t trail) bool { return clusterDirs[t.path].cluster != "" || clusterDirs[path.Dir(t.path)].cluster != "" }
+		return !isCluster(t) && slices.ContainsFunc(all, func(other trail) bool {
+			return other.controller == hosts.Flux && isCluster(other) && leadsHere(other)
+		})
+	}
+	return false
 }
 
 // ownDirectory returns the directory above an entry point through which it deploys itself.
@@ -77,6 +100,14 @@ func (t trail) ownDirectory() string {
 		}
 	}
 	return ""
+}
+
+// isCopy reports whether an entry point only inherits its owners from a base: they deploy a variant of it, and not itself.
+func (x explorer) isCopy(t trail) bool {
+	deployed := t.Dirs[t.cluster.cluster]
+	return !slices.Contains(deployed, t.path) && slices.ContainsFunc(deployed, func(dir string) bool {
+		return path.Dir(dir) == path.Dir(t.path) && x.layout.rivals([]string{t.path, dir})[dir]
+	})
 }
 
 // explore follows one entry point until it shows no further cluster or URL.
@@ -97,7 +128,7 @@ func (x explorer) explore(ctx context.Context, e entryPoint, variants map[string
 	}
 	named := map[string]bool{}
 	for learnt := true; learnt; {
-		if t.Reach, err = follow.Explore(ctx, x.project, e.overlay(), clusters, t.urls); err != nil {
+		if t.Reach, err = follow.Explore(ctx, x.project, e.overlay(clusters[0]), clusters, t.urls); err != nil {
 			return t, err
 		}
 		own := slices.DeleteFunc(ownURLs(x.layout.fsys, x.origin, t.Needs), func(u string) bool { return slices.Contains(t.urls, u) })

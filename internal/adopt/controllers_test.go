@@ -59,6 +59,38 @@ func TestStartsFromControllers(t *testing.T) {
 			repository{}.plain("apps/a", "apps/b", "apps/c", "apps/d").with("demo/app.yaml", argo(ownURL, "apps/a", inCluster)),
 			[]string{"main openshift argocd: ^demo apps/b apps/c apps/d"},
 		},
+		"two clusters of one environment, and one with no second": {
+			repository{}.plain("apps/a", "apps/b").holding("clusters/prod/base", flux("apps/a")).over("clusters/prod/base", "clusters/prod/blue", "clusters/prod/green").
+				holding("clusters/lab/base", flux("apps/b")).over("clusters/lab/base", "clusters/lab/one"),
+			[]string{"lab openshift flux: ^clusters/lab/one", "prod-blue openshift flux: ^clusters/prod/blue", "prod-green openshift flux: ^clusters/prod/green"},
+		},
+		"patches of owners": {
+			repository{}.plain("apps/a").with("flux/apps.yaml", flux("apps/a")).
+				with("hack/flux.yaml", "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: apps}, spec: {prune: false}}").
+				with("tweaks/argo.yaml", "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: apps}, spec: {project: other}}"),
+			[]string{"main openshift flux: ^flux"},
+		},
+		"owners that no cluster uses": {
+			repository{}.plain("apps/a", "apps/b").with("clusters/eu/apps.yaml", flux("apps/a")).holding("spare", flux("apps/b")),
+			[]string{"eu openshift flux: ^clusters/eu"},
+		},
+		"the versions of an app that nothing chose": {
+			repository{}.app("a", "v1", "v2", "v3", "v4", "v5").with("root/a.yaml", argo(ownURL, "a/overlays/v5", inCluster)),
+			[]string{"main openshift argocd: ^root"},
+		},
+		"a variant that inherits another's Application": {
+			repository{}.holding("a/base", argo(ownURL, "a/overlays/big", inCluster)).app("a", "big", "all"),
+			[]string{"big openshift argocd: ^a/overlays/big"},
+		},
+		"a chart of Applications, and not one of samples": {
+			repository{}.plain("apps/a").chart("root", argo(ownURL, "apps/a", inCluster)).chart("lib", argo("https://git.example.org/x/y", "z", inCluster)),
+			[]string{"main openshift argocd: ^root"},
+		},
+		"a chart that has its Applications in a dependency's values": {
+			repository{}.chart("argo", "").with("argo/Chart.yaml",
+				"{apiVersion: v2, name: argo, version: 1.0.0, dependencies: [{name: argocd-apps, version: 2.0.0, repository: 'https://charts.example.org'}]}"),
+			[]string{"main openshift argocd: ^argo"},
+		},
 		"an entry point that needs Helm": {
 			repository{}.app("a", "x", "y").with("bootstrap/overlays/lab/kustomization.yaml", "helmCharts: [{name: apps, repo: 'https://charts.example.org'}]\n"),
 			[]string{"lab openshift: ^bootstrap/overlays/lab"},
@@ -70,6 +102,19 @@ func TestStartsFromControllers(t *testing.T) {
 				t.Errorf("(-want +got):\n%s\n%s", diff, summary(result))
 			}
 		})
+	}
+}
+
+// chart adds a chart of one template, which is given in flow style.
+func (r repository) chart(dir, template string) repository {
+	block := strings.NewReplacer("{apiVersion:", "apiVersion:", ", kind:", "\nkind:", ", metadata:", "\nmetadata:", ", spec:", "\nspec:", "}\n---", "\n---")
+	return r.with(dir+"/Chart.yaml", "{apiVersion: v2, name: it, version: 1.0.0}").with(dir+"/templates/all.yaml", block.Replace(template))
+}
+
+func TestChartsAloneGetTheCommandThatChecksOne(t *testing.T) {
+	_, err := repository{}.chart("charts/web", "").init(t, adopt.Options{Distro: "kubernetes"})
+	if err == nil || !strings.Contains(err.Error(), "lint --distro NAME charts/web`") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
@@ -87,9 +88,26 @@ func (s *survey) groupByName(roots []string) (groups []*group, loose []string) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(named)) {
-		groups = append(groups, named[name])
+		if whole := onlyQualified(name, named); whole != nil {
+			whole.members = append(whole.members, named[name].members...)
+		} else {
+			groups = append(groups, named[name])
+		}
 	}
 	return groups, loose
+}
+
+// onlyQualified finds "prod-east" for "east", if no other environment has an east. Some paths just leave the environment out.
+func onlyQualified(name string, named map[string]*group) (found *group) {
+	for other, g := range named {
+		if before, ok := strings.CutSuffix(other, "-"+name); ok && environment.MatchString(before) && !strings.Contains(before, "-") {
+			if found != nil {
+				return nil
+			}
+			found = g
+		}
+	}
+	return found
 }
 
 // separate gives each alternative in a group a cluster of its own, with the

@@ -54,6 +54,10 @@ func TestLayouts(t *testing.T) {
 			repository{}.over("base", "overlays/minikube", "overlays/openstack", "overlays/east"),
 			[]string{"east openshift: overlays/east", "minikube minikube: overlays/minikube", "openstack openstack: overlays/openstack"},
 		},
+		"a place that some paths name without its environment": {
+			repository{}.app("a", "prod/east", "prod/west").app("b", "prod/east", "prod/west").app("c", "east", "west").app("d", "east", "west"),
+			[]string{"prod-east openshift: */overlays/east */overlays/prod/east", "prod-west openshift: */overlays/prod/west */overlays/west"},
+		},
 		"a top directory called kubernetes is no distro": {
 			repository{}.app("kubernetes/a", "dev", "prod"),
 			[]string{"dev openshift: kubernetes/a/overlays/dev", "prod openshift: kubernetes/a/overlays/prod"},

@@ -25,6 +25,9 @@ func (l *layout) needs(dirs []string, allowed render.Options) (lacking render.Op
 		k := l.kustomizations[queue[0]]
 		seen[queue[0]], queue = true, append(queue, k.uses...)
 		lacking.Helm = lacking.Helm || k.helm && !allowed.Helm
+		if !l.isKustomization(queue[0]) {
+			k.urls = l.dependencyURLs(queue[0])
+		}
 		for _, url := range k.urls {
 			_, err := client.Route(url)
 			if refused, ok := errors.AsType[*fetch.NotAllowedError](err); ok && refused.Prefix != "" {
@@ -42,7 +45,12 @@ func (l *layout) needsOf(trails []trail, allowed render.Options) render.Options 
 	for _, t := range trails {
 		dirs, met = slices.Concat(append(slices.Collect(maps.Values(t.Dirs)), dirs)...), append(met, t.Needs...)
 		if t.unbuilt { // it may deploy any of them
-			dirs = slices.AppendSeq(dirs, maps.Keys(l.kustomizations))
+			dirs = slices.AppendSeq(append(dirs, l.charts()...), maps.Keys(l.kustomizations))
+		}
+		for file := range t.Files {
+			if path.Base(file) == "Chart.yaml" && !exists(l.fsys, path.Join(path.Dir(file), "charts")) {
+				dirs = append(dirs, path.Dir(file))
+			}
 		}
 	}
 	lacking := l.needs(dirs, allowed)

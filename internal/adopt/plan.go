@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -29,14 +30,14 @@ func (r *Result) plan(ctx context.Context, p *project.Project, files fs.FS, opts
 		return err
 	}
 	groups := s.group(s.built.working(roots))
-	x := explorer{project: p, layout: l, distro: cmp.Or(opts.Distro, "kubernetes"), likely: namedByLayout(groups)}
+	x := explorer{project: p, layout: s, distro: cmp.Or(opts.Distro, "kubernetes"), likely: namedByLayout(groups)}
 	if p.Repo != nil {
 		origin, err := gitfs.OriginURL(ctx, p.Repo)
 		if x.origin = fetch.Display(origin); err != nil {
 			return err
 		}
 	}
-	trails, err := x.trails(ctx, l.entryPoints(roots, s.built), l.sharedVariants(roots))
+	trails, err := x.trails(ctx, append(s.entryPoints(roots), x.chartEntryPoints(ctx)...), l.sharedVariants(roots))
 	if err != nil {
 		return err
 	}
@@ -58,6 +59,8 @@ func (r *Result) plan(ctx context.Context, p *project.Project, files fs.FS, opts
 	switch {
 	case len(groups) > 0:
 		return r.declare(s, groups, opts)
+	case len(l.kustomizations) == 0 && len(l.charts()) > 0:
+		return fmt.Errorf("found Helm charts, but nothing that deploys them; check one with its own values: `ensemblectl lint --distro NAME %s`", l.charts()[0])
 	case len(l.kustomizations) == 0:
 		return errors.New("found no overlay to declare; plain manifests need no " + config.File + ": run `ensemblectl lint --distro NAME PATH`")
 	default:
@@ -78,12 +81,20 @@ func namedByLayout(groups []*group) (names []string) {
 
 // unreached returns the roots that no trail leads to. If the trails cover a third
 // of them, the controllers are taken to say all, and reason is why the rest is left
-// out. A stray Application among many overlays must not hide them.
+// out. A stray Application among many overlays must not hide them. The choices
+// that were passed over for a deployed sibling, such as other versions, do not count.
 func (l *layout) unreached(roots []string, trails []trail) (rest []string, reason Reason) {
 	rest = slices.DeleteFunc(slices.Clone(roots), func(dir string) bool { return l.isReached(dir, trails) })
-	total, left := 0, 0
+	chosenIn := map[string]bool{}
+	for dir := range l.kustomizations {
+		if parent := path.Dir(dir); path.Base(parent) == "overlays" && !chosenIn[parent] {
+			chosenIn[parent] = l.isReached(dir, trails)
+		}
+	}
+	total, left, places := 0, 0, l.sharedVariants(roots)
 	for _, dir := range roots {
-		if !isExample(dir) && !slices.ContainsFunc(trails, func(t trail) bool { return t.path == dir }) {
+		passedOver := chosenIn[path.Dir(dir)] && slices.Contains(rest, dir) && labelByName(dir, places).cluster == ""
+		if !isExample(dir) && !passedOver && !slices.ContainsFunc(trails, func(t trail) bool { return t.path == dir }) {
 			if total++; slices.Contains(rest, dir) {
 				left++
 			}

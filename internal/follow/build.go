@@ -34,7 +34,7 @@ func (r *result) carryOut(ctx context.Context, w world) {
 				}
 				continue
 			}
-			if how.Path == root.Folder && len(root.Content.Builds) > 0 {
+			if root.Folder != "" && how.Path == root.Folder && len(root.Content.Builds) > 0 {
 				how.RenderedFrom = root.Content.Builds[0].Recipe.Path
 			}
 		}
@@ -115,8 +115,13 @@ func (r *result) meet(err error) {
 
 // rootOf returns the overlay or bootstrap directory that a recipe's path is.
 func rootOf(roots []load.Unit, how recipe.Recipe) *load.Unit {
-	i := slices.IndexFunc(roots, func(root load.Unit) bool { return how.Path == root.Source || how.Path == root.Folder })
-	if i < 0 || !how.IsLocalDirectory() {
+	i := slices.IndexFunc(roots, func(root load.Unit) bool {
+		if root.Chart {
+			return how.LocalChart() == root.Source
+		}
+		return how.IsLocalDirectory() && (how.Path == root.Source || how.Path == root.Folder)
+	})
+	if i < 0 {
 		return nil
 	}
 	return &roots[i]

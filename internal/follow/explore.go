@@ -2,6 +2,7 @@ package follow
 
 import (
 	"context"
+	"path"
 	"slices"
 
 	"github.com/ensemblectl/ensemblectl/internal/config"
@@ -36,7 +37,8 @@ func Explore(ctx context.Context, p *project.Project, entry selection.Overlay, d
 	if err != nil {
 		return reach, err
 	}
-	clusters[0].Units = []load.Unit{{Name: entry.Path, Source: entry.Path, Content: built.Content}}
+	clusters[0].Units = []load.Unit{{Name: entry.Path, Source: entry.Path, Namespace: entry.Namespace, Content: built.Content}}
+	clusters[0].Units[0].Chart = entry.Recipe().Chart != nil
 	all, err := newWorlds(ctx, p, clusters)
 	if err != nil {
 		return reach, err
@@ -58,6 +60,9 @@ func Explore(ctx context.Context, p *project.Project, entry selection.Overlay, d
 
 func (reach *Reach) add(r *result) {
 	for _, how := range r.plan.Recipes {
+		if chart := how.LocalChart(); chart != "" { // even if its dependencies may not be fetched
+			reach.Files[path.Join(chart, "Chart.yaml")] = true
+		}
 		if how.IsLocalDirectory() && !slices.Contains(reach.Dirs[r.cluster], how.Path) {
 			reach.Dirs[r.cluster] = append(reach.Dirs[r.cluster], how.Path)
 		}

@@ -3,8 +3,10 @@
 package follow
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"path"
 	"slices"
@@ -16,6 +18,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/selection"
 	files "github.com/ensemblectl/ensemblectl/internal/tree"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+	"github.com/ensemblectl/ensemblectl/pkg/owner"
 )
 
 // Clusters loads the linted clusters, with the units that owners deploy on them.
@@ -125,6 +128,9 @@ func withToday(c load.Cluster, chosen selection.Selection, today *tree, beside m
 				c.Obstacles = append(c.Obstacles, obstacle)
 			}
 		}
+		for _, n := range u.repeats {
+			c = withRepeat(c, n, today.byID[n.id])
+		}
 		unit := u.Unit
 		if u.Followed || len(chosen.Deployed) > 0 {
 			unit.Named = (c.Chosen.Linted || chosen.Request.Cluster == "") && u.isNamed(chosen)
@@ -148,6 +154,18 @@ func withToday(c load.Cluster, chosen selection.Selection, today *tree, beside m
 		case n.result.cluster == name && n.result.isIncomplete():
 			c.Notes = append(c.Notes, fmt.Sprintf("%s on %s: not all that it deploys on %s was checked; lint %[2]s to see why", n.id.ID, n.id.cluster, name))
 		}
+	}
+	return c
+}
+
+// withRepeat accounts for an owner's second definition, such as that of a root which an installer also applies.
+func withRepeat(c load.Cluster, n, first *node) load.Cluster {
+	c.Followed = append(c.Followed, inventory.Position{Unit: n.holder.Name, Index: n.index})
+	var own, followed struct{ Spec json.RawMessage }
+	if json.Unmarshal(n.object.JSON, &own) != nil || json.Unmarshal(first.object.JSON, &followed) != nil || !bytes.Equal(own.Spec, followed.Spec) {
+		obstacle := owner.Unseen("make the two equal, or remove one", "only its other definition, in %s, was followed", first.holder.Name)
+		obstacle.Unit, obstacle.Index = n.holder.Name, n.index
+		c.Obstacles = append(c.Obstacles, obstacle)
 	}
 	return c
 }

@@ -23,6 +23,12 @@ type onCluster struct {
 	manifest.ID
 }
 
+// isNamesake reports whether two identities differ at most in their namespaces.
+func (id onCluster) isNamesake(other onCluster) bool {
+	id.Namespace = other.Namespace
+	return id == other
+}
+
 func newIndex() *index {
 	return &index{byID: map[onCluster]owner.Object{}, byKind: map[onCluster][]owner.Object{}}
 }

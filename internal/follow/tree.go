@@ -28,6 +28,7 @@ type unit struct {
 	cluster string
 	owner   *node   // nil for a root that nothing in sight deploys
 	held    []*node // the owners among its objects
+	repeats []*node // those that an earlier unit also defines, and which are followed there
 	// unsettled holds the indexes of the objects in which a variable is left.
 	unsettled map[int]bool
 	asWritten bool // it is an overlay that its owner reads beside others, and so is not its result's content
@@ -99,6 +100,7 @@ func grow(w world, results map[onCluster]*result) (*tree, error) {
 				if err := checkSecondDefinition(first, holder); err != nil {
 					return nil, err
 				}
+				holder.repeats = append(holder.repeats, n)
 				continue
 			}
 			n.result, t.byID[n.id], t.owners = results[n.id], n, append(t.owners, n)
@@ -113,7 +115,11 @@ func grow(w world, results map[onCluster]*result) (*tree, error) {
 	}
 	// An owner that is gone after all must not keep its hold on a root.
 	for id, adopter := range adopters {
-		if roots[id].owner == nil {
+		if root := roots[id]; root.owner == nil {
+			// An entry point that names no namespace moves to the one into which it deploys itself.
+			if i := slices.IndexFunc(root.held, func(n *node) bool { return n.result == nil && n.id.isNamesake(adopter) }); i >= 0 {
+				results[root.held[i].id] = results[adopter]
+			}
 			delete(results, adopter)
 			return grow(w, results)
 		}

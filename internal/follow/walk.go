@@ -63,7 +63,7 @@ func walk(ctx context.Context, w world) (*tree, error) {
 		stale := slices.DeleteFunc(slices.Clone(grown.owners), func(n *node) bool {
 			known := results[n.id]
 			return known != nil && slices.Equal(known.owner.JSON, n.object.JSON) && known.owner.Unsettled == n.object.Unsettled &&
-				known.given.holdIn(grown.index)
+				known.owner.LandsIn == n.object.LandsIn && known.given.holdIn(grown.index)
 		})
 		if len(stale) == 0 {
 			return grown, grown.firstError()

@@ -53,7 +53,12 @@ func current(ctx context.Context, p *project.Project, chosen selection.Cluster, 
 }
 
 func unitOf(overlay selection.Overlay, content *project.Content) Unit {
-	return Unit{Name: overlay.Path, Source: overlay.Path, Namespace: overlay.Namespace, Folder: overlay.Folder, Named: overlay.Named, Content: content}
+	unit := Unit{Name: overlay.Path, Source: overlay.Path, Namespace: overlay.Namespace, Folder: overlay.Folder, Named: overlay.Named, Content: content}
+	if overlay.Chart != (selection.Chart{}) && content != nil && len(content.Builds) > 0 {
+		made := content.Builds[0].Chart
+		unit.Chart, unit.ChartName, unit.ChartParts = true, made.Name, made.Parts
+	}
+	return unit
 }
 
 // overlayContent builds a named overlay. A sibling is read from the rendered tree, if it has output.

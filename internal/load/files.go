@@ -34,6 +34,10 @@ func readManifests(fsys source.FS, top, shownIn string) (files []*project.File, 
 				return fmt.Errorf("%s: is a Kustomize directory, whose files mean nothing until they are built; "+
 					"name the overlays themselves, from the project that holds them", shown)
 			}
+			if _, err := fsys.Stat(path.Join(name, "Chart.yaml")); err == nil {
+				return fmt.Errorf("%s: is a Helm chart, whose files mean nothing until it is rendered; "+
+					"name the chart itself, from the project that holds it", shown)
+			}
 			return nil
 		}
 		if name != top && !manifest.IsFileName(name) {

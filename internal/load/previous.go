@@ -14,7 +14,6 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/source"
 	"github.com/ensemblectl/ensemblectl/internal/tree"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
-	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 )
 
 // withPrevious adds what a baseline deployed on a cluster.
@@ -64,7 +63,9 @@ func Deployed(ctx context.Context, c Cluster, earlier *baseline.Baseline) (units
 // if it has none. now is nil if the overlay is gone.
 func deployedContent(ctx context.Context, base *baseline.Baseline, was selection.Deployed, now *Unit) (*project.Content, error) {
 	if was.Source != "" {
-		built, err := base.LastGoodBuild(ctx, recipe.Recipe{Path: was.Source, Reader: was.Reader})
+		then := was.Overlay
+		then.Path = was.Source
+		built, err := base.LastGoodBuild(ctx, then.Recipe())
 		if err != nil {
 			return nil, err
 		}

@@ -120,7 +120,7 @@ func (c *chooser) choosePath(p Path) error {
 		for i, cluster := range c.clusters {
 			c.clusters[i].Linted = cluster.Linted || cluster.Origin == Declared && c.request.selects(cluster)
 		}
-	case isOverlay:
+	case isOverlay, c.request.AllowPlain && c.sources.isChart(name):
 		return c.chooseUndeclared(name)
 	case c.request.AllowPlain:
 		c.choosePlain(p)
@@ -160,15 +160,22 @@ func (c *chooser) chooseUndeclared(name string) error {
 		}
 	}
 	distro := c.request.distroOf(c.sources, filepath.Base(filepath.Join(c.sources.Dir, name)))
+	isChart := c.sources.isChart(name)
 	switch {
+	case distro == "" && c.sources.Configured && isChart:
+		return fmt.Errorf("%s: no cluster in %s lists this chart; add it to a cluster's bootstrap, or pass --distro", name, config.File)
 	case distro == "" && c.sources.Configured:
 		return fmt.Errorf("%s: no cluster in %s lists this overlay; add it to a cluster's overlays, or pass --distro", name, config.File)
 	case distro == "":
 		return fmt.Errorf("%s: its distro is unknown; pass --distro with one of %s, or run `ensemblectl init`", name, strings.Join(inventory.Distros, ", "))
 	}
 	i := c.clusters.ensure(clusterOfDistro(ByDistro, distro))
+	overlay := Overlay{Path: name, Folder: path.Join(c.sources.Config.Output, name)}
+	if isChart {
+		overlay = ChartOn(c.clusters[i].Cluster, name)
+	}
 	if !c.clusters[i].has(name) {
-		c.clusters[i].Current = append(c.clusters[i].Current, Overlay{Path: name, Folder: path.Join(c.sources.Config.Output, name)})
+		c.clusters[i].Current = append(c.clusters[i].Current, overlay)
 	}
 	c.name(i, func(overlay string) bool { return overlay == name })
 	return nil

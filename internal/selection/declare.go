@@ -45,7 +45,9 @@ func declare(s Sources) (d declaration) {
 				d.unusable = cmp.Or[error](d.unusable, MissingError{err})
 			}
 			for _, match := range matches {
-				if _, isOverlay := overlays[match]; !isOverlay {
+				if s.isChart(match) && declared.Controller != "flux" {
+					overlays[match] = ChartOn(declared, match)
+				} else if _, isOverlay := overlays[match]; !isOverlay {
 					overlays[match] = Overlay{Path: match, Reader: readerOf(s, declared, match)}
 				}
 			}

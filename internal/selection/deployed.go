@@ -104,7 +104,7 @@ func (a *assigner) placeUnrendered(rendered map[string][]placement) map[string][
 	}
 	for _, c := range a.clusters {
 		for _, overlay := range c.Current {
-			if c.Origin == ByDistro && unrendered[overlay.Path] == nil && !hasOutput[overlay.Path] && a.base.isOverlay(overlay.Path) {
+			if c.Origin == ByDistro && unrendered[overlay.Path] == nil && !hasOutput[overlay.Path] && (a.base.isOverlay(overlay.Path) || a.base.isChart(overlay.Path)) {
 				unrendered[overlay.Path] = nil
 			}
 		}
@@ -240,6 +240,9 @@ func (a *assigner) removedCluster(like Cluster) int {
 
 func (a *assigner) add(cluster int, was Deployed, now []position) {
 	c := &a.clusters[cluster]
+	if c.Origin == ByDistro && was.Source != "" && a.base.isChart(was.Source) {
+		was.Overlay = ChartOn(c.Cluster, was.Source)
+	}
 	if last := len(c.Previous) - 1; last >= 0 && c.Previous[last].Folder == was.Folder && c.Previous[last].Source == was.Source {
 		return
 	}

@@ -16,11 +16,15 @@ type Overlay struct {
 	Namespace string // where objects that name none land
 	Folder    string // its output, relative to the root; empty for a bootstrap path, which is never written
 	Reader    recipe.Reader
-	Named     bool // the run is about it; the others are its siblings
+	Chart     Chart // set if the path is a Helm chart
+	Named     bool  // the run is about it; the others are its siblings
 }
 
 // Recipe says how the overlay is built.
 func (o Overlay) Recipe() recipe.Recipe {
+	if o.Chart != (Chart{}) {
+		return recipe.Recipe{Path: o.Path, Chart: o.release()}
+	}
 	return recipe.Recipe{Path: o.Path, Reader: o.Reader}
 }
 

@@ -85,6 +85,14 @@ func (r Recipe) IsLocalDirectory() bool {
 	return r.Chart == nil && r.Source.URL == "" && r.Revision == ""
 }
 
+// LocalChart returns the path of the recipe's chart, if that is in the deployed branch.
+func (r Recipe) LocalChart() string {
+	if r.Chart == nil || r.Chart.Chart.Repo != "" || r.Chart.Chart.Source.URL != "" || r.Revision != "" || len(r.Artifact.Copies) > 0 {
+		return ""
+	}
+	return r.Chart.Chart.Path
+}
+
 // Name is what errors call the recipe.
 func (r Recipe) Name() string {
 	if r.Chart != nil {

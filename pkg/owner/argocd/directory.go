@@ -78,6 +78,6 @@ func (dir sourceDirectory) throughPlugin(source Source) (part, error) {
 		return part{}, Unseen("", "the plugin %s builds it, and no plugin runs", name)
 	}
 	planned.uncertain = true
-	planned.gaps = append(planned.gaps, owner.Unseen("", "the plugin %s may change it; %s was read without", name, source.Path))
+	planned.gaps = append(planned.gaps, owner.Unseen("", "the plugin %s did not run, so the sources were checked as they stand", name))
 	return planned, nil
 }
