@@ -115,7 +115,7 @@ func (c *chooser) choosePath(p Path) error {
 	case found && !isOverlay:
 		c.notes = append(c.notes, p.Arg+" stands for the declared overlays in it; its other files were not checked")
 	case found:
-	case c.mayBeDeployed(name, isOverlay):
+	case c.mayBeDeployed(name, isOverlay || c.sources.isChart(name)):
 		c.deployed = append(c.deployed, Path{Arg: p.Arg, Name: name})
 		for i, cluster := range c.clusters {
 			c.clusters[i].Linted = cluster.Linted || cluster.Origin == Declared && c.request.selects(cluster)
