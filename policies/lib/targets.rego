@@ -4,6 +4,7 @@ package ensemble.lib.targets
 
 import data.ensemble.lib.references
 import data.ensemble.lib.sight
+import data.ensemble.lib.sub_paths
 import data.ensemble.lib.values
 
 # METADATA
@@ -19,6 +20,10 @@ _required_by_fields := [reference |
 	not idle(reference)
 	not _shadowed(reference)
 ]
+
+# METADATA
+# description: The references that need keys of their target.
+keyed := array.concat([reference | some reference in _required_by_fields; reference.keys], sub_paths.keyed)
 
 # A StatefulSet's claim template takes the place of a volume of the same name.
 _shadowed(reference) if {
@@ -86,7 +91,7 @@ _saved_names := {concat("/", ["", parts[1], "?", parts[3]]) |
 
 _existing := references.filed([thing | some thing in things; thing.object.ensemble.origin == "context"])
 
-_kinds := {same[0].kind | some same in _open} | {reference.kind | some reference in references.all; reference.keys}
+_kinds := {same[0].kind | some same in _open} | {reference.kind | some reference in keyed}
 
 # Many references share a target, such as their Namespace, so each target is looked for once.
 _open := [same |

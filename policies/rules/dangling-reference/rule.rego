@@ -13,6 +13,7 @@ import data.ensemble.lib.near_misses
 import data.ensemble.lib.ports
 import data.ensemble.lib.references
 import data.ensemble.lib.sight
+import data.ensemble.lib.sub_paths
 import data.ensemble.lib.targets
 import data.ensemble.lib.values
 
@@ -40,7 +41,7 @@ findings contains object.union(_at_path(obstacle, "this generator makes no Appli
 
 # The overlays define the target whole, and it lacks the key.
 findings contains object.union(_finding(reference, _key_level(reference, makers[0]), cause), details) if {
-	some reference in targets.required
+	some reference in targets.keyed
 	some key in reference.keys
 	makers := _holders(reference)
 	not key.value in makers[0].holds
@@ -49,6 +50,15 @@ findings contains object.union(_finding(reference, _key_level(reference, makers[
 	details := {
 		"path": key.path, "related": _related(makers[0], "is defined here"),
 		"help": _key_advice(reference, makers[0].holds),
+	}
+}
+
+# The same for a file that a volume's items do not list.
+findings contains finding if {
+	some miss in sub_paths.unlisted
+	finding := {
+		"object": miss.object, "path": miss.file.path, "level": "warning", "help": _one_of(miss.has, "add that item"),
+		"message": sprintf("%s: no item of the volume has the path %s", [sub_paths.effect, miss.file.value]),
 	}
 }
 

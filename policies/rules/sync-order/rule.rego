@@ -1,7 +1,7 @@
 # METADATA
 # title: An object waits for what comes after it
 # description: >-
-#   A hook or an early wave needs an object that only a later one creates, or
+#   An object needs one that only a later hook, wave or owner creates, or
 #   dependsOn leads in a circle. The controller waits, and deploys no more.
 # custom:
 #   level: error
@@ -10,6 +10,7 @@
 package ensemble.rules["sync-order"]
 
 import data.ensemble.lib.controllers
+import data.ensemble.lib.deadlocks
 import data.ensemble.lib.references
 import data.ensemble.lib.targets
 import data.ensemble.lib.waves
@@ -26,10 +27,24 @@ findings contains {"object": reference.object, "path": reference.path, "message"
 }
 
 findings contains {"object": reference.object, "path": reference.path, "message": message, "help": help} if {
-	some reference in _dependencies
-	_rings[reference.object.ensemble.key] == _rings[reference.target]
+	some reference in deadlocks.circular
 	message := sprintf("Flux will wait for ever: dependsOn leads through %s back to this", [references.shown(reference)])
 	help := "remove one entry of dependsOn from the circle"
+}
+
+# Whoever set up the cluster may have made it by hand, so this is no proof.
+findings contains object.union(finding, {"level": "warning", "help": help}) if {
+	some stuck in deadlocks.premature
+	waiter := concat(" ", [stuck.waiter.kind, stuck.waiter.metadata.name])
+	finding := {
+		"object": stuck.object, "path": stuck.path,
+		"message": sprintf(
+			"Flux will apply none of this Kustomization until %s exists, and %s brings that only afterwards",
+			[stuck.need, waiter],
+		),
+		"related": {"object": stuck.waiter, "path": ["metadata", "name"], "message": "comes later"},
+	}
+	help := sprintf("define that in this Kustomization, or move this object to one that is applied after %s", [waiter])
 }
 
 undecided contains {"object": reference.object, "fact": "a baseline"} if {
@@ -61,14 +76,3 @@ _made := references.filed([thing |
 _not_deployed(maker) if input.added[maker.ensemble.key]
 
 _not_deployed(maker) if controllers.transient(maker)
-
-_dependencies := [reference |
-	some kind in ["kustomize.toolkit.fluxcd.io/Kustomization", "helm.toolkit.fluxcd.io/HelmRelease"]
-	some reference in ensemble.named(input.kinds[kind], {"at": "spec.dependsOn.*", "to": kind})
-]
-
-_edges := [[edge.object.ensemble.key, edge.target] | some edge in _dependencies]
-
-_rings := ensemble.cycles(_successors)
-
-_successors := ensemble.group(_edges)
