@@ -30,7 +30,9 @@ var (
 	// Settings that are kept beside a password: a key's last word, and the form that its value must have.
 	plainSettings = []struct{ key, value func(string) bool }{
 		{lazyregexp.Matcher(`(?i)(^|[_.-])port$`), lazyregexp.Matcher(`^\d{1,5}$`)},
-		{lazyregexp.Matcher(`(?i)(^|[_.-])host(name)?$`), lazyregexp.Matcher(`^([a-z-]+|[a-z0-9-]+(\.[a-z0-9-]+)+)(:\d{1,5})?$`)},
+		{lazyregexp.Matcher(`(?i)(^|[_.-])host(name)?$`), lazyregexp.Matcher(`^([a-z-]+|[a-z0-9-]+(\.[a-z0-9-]+)+\.?)(:\d{1,5})?$`)},
+		{lazyregexp.Matcher(`(?i)(client|tenant|subscription)[_.-]?id$`), lazyregexp.Matcher(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)},
+		{lazyregexp.Matcher(`(?i)(^|[_.-])(period|interval|timeout)$|^max[_.-]`), lazyregexp.Matcher(`^\d{1,5}(ms|[smh])?$`)},
 		{lazyregexp.Matcher(`(?i)(^|[_.-])(database|db[_-]?name|region|namespace)$`), lazyregexp.Matcher(`^[a-z][a-z_-]*\d?$`)},
 		{lazyregexp.Matcher(`(Path|File|(?i:(^|[_.-])(path|file)))$`), lazyregexp.Matcher(`^(/[a-z0-9_.-]+)+\.[a-z][a-z0-9]{1,9}$`)},
 	}
@@ -63,8 +65,9 @@ func holdsNoClusterCredential(text string) bool {
 		}
 		AWSAuthConfig      struct{ ClusterName, RoleARN, Profile string }
 		DisableCompression bool
+		BearerToken        string
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
-	return json.Valid([]byte(text)) && decoder.Decode(&config) == nil
+	return json.Valid([]byte(text)) && decoder.Decode(&config) == nil && (config.BearerToken == "" || vaultPath(config.BearerToken))
 }

@@ -136,7 +136,11 @@ func (r *tableRow) details(object *ast.Term, place, name located) (details []ite
 	if len(keys) == 0 && r.defaultKey != "" {
 		keys = []located{{name.path, ast.StringTerm(r.defaultKey)}}
 	}
-	for key, found := range map[string][]located{"keys": keys, "ports": findAll(r.ports, object, place)} {
+	ports := findAll(r.ports, object, place)
+	if usual := field(r.term, "defaultPort"); len(ports) == 0 && usual != nil {
+		ports = []located{{name.path, usual}}
+	}
+	for key, found := range map[string][]located{"keys": keys, "ports": ports} {
 		if len(found) > 0 {
 			details = append(details, entry(key, locatedList(found)))
 		}

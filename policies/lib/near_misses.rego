@@ -76,9 +76,11 @@ _nearest(index, reference) := {"how": "hash", "thing": thing} if {
 	thing := index.things[index.slips[_sought(reference)]][0]
 } else := {"how": "namespace", "thing": thing} if {
 	thing := _elsewhere(index, reference)
+	not _also_named(reference, thing)
 	not _expected(reference)
 } else := {"how": "affix", "thing": thing} if {
 	thing := _affixed(index, reference)
+	not _spare(reference)
 	not _expected(reference)
 }
 
@@ -109,6 +111,18 @@ _mistakable(thing) if {
 _elsewhere(index, reference) := thing if {
 	thing := index.things[references.key_in(reference, "?")][0]
 } else := _hashed(index, reference, "?")
+
+# A binding may list one account's namesakes in many namespaces.
+_also_named(reference, thing) if {
+	some subject in reference.object.subjects
+	[subject.kind, subject.namespace, subject.name] == ["ServiceAccount", thing.namespace, thing.name]
+}
+
+# Charts name what they do not need, such as a Service for a StatefulSet that nothing calls by name.
+_spare(reference) if {
+	reference.object.ensemble.chart
+	reference.row.level == "warning"
+}
 
 _affixed(index, reference) := thing if {
 	thing := index.things[concat(" ", ["affix", reference.target])][0]

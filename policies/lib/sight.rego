@@ -83,6 +83,13 @@ created(namespace) if {
 undisturbed(namespace) if {
 	not sources[namespace]
 	not sources["*"]
+	not _named_by_operator(namespace)
+}
+
+# An operator often has one namespace, and runs its program in another that is named after it.
+_named_by_operator(namespace) if {
+	some subscription in input.kinds["operators.coreos.com/Subscription"]
+	contains(sprintf("-%v-", [subscription.spec.name]), sprintf("-%s-", [namespace]))
 }
 
 _sources := array.concat(_generator_sources, _object_sources)

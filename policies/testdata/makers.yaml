@@ -63,7 +63,9 @@
 - {kind: serving.knative.dev/Service, names: /Service/shop/it}
 - {kind: flagger.app/Canary, has: {spec: {targetRef: {name: a}}}, names: /Service/shop/a /Service/shop/a-primary /Service/shop/a-canary}
 - {kind: objectbucket.io/ObjectBucketClaim, names: /Secret/shop/it /ConfigMap/shop/it}
+- {kind: external-secrets.io/ExternalSecret, has: {spec: {target: {creationPolicy: CreateOrMerge}, data: [{secretKey: k}]}}, names: /Secret/shop/it}
+- {kind: postgresql.cnpg.io/Pooler, names: /Service/shop/it}
 - kind: postgresql.cnpg.io/Cluster
-  names: /Secret/shop/it-app /Secret/shop/it-superuser /Secret/shop/it-ca /Service/shop/it-rw /Service/shop/it-ro /Service/shop/it-r
+  names: /Secret/shop/it-app /Secret/shop/it-superuser /Secret/shop/it-ca /Secret/shop/it-server /Secret/shop/it-replication /Service/shop/it-rw /Service/shop/it-ro /Service/shop/it-r
 - {kind: kafka.strimzi.io/KafkaUser, names: /Secret/shop/it}
 - {kind: example.com/Database, has: {spec: {writeConnectionSecretToRef: {name: a, namespace: db}}}, names: /Secret/db/a}

@@ -56,7 +56,7 @@
 - kind: admissionregistration.k8s.io/ValidatingAdmissionPolicyBinding
   has: {spec: {policyName: a}}
   names: admissionregistration.k8s.io/ValidatingAdmissionPolicy//a
-- {kind: apiregistration.k8s.io/APIService, has: {spec: {service: {name: a, namespace: api}}}, names: /Service/api/a}
+- {kind: apiregistration.k8s.io/APIService, has: {spec: {service: {name: a, namespace: api}}}, names: "/Service/api/a:443"}
 
 # Routes
 - kind: networking.k8s.io/Ingress
@@ -212,6 +212,34 @@
   names: argoproj.io/AppProject/*/a /Namespace//b
 - {kind: argoproj.io/Application, has: {spec: {destination: {name: spoke, namespace: far}}}}
 - {kind: argoproj.io/ApplicationSet, has: {spec: {template: {spec: {project: a}}}}, names: argoproj.io/AppProject/*/a}
+- kind: apps/Deployment
+  has: {spec: {template: {metadata: {annotations: {k8s.v1.cni.cncf.io/networks: net/a@eth1}}}}}
+  names: k8s.cni.cncf.io/NetworkAttachmentDefinition/net/a
+- {kind: apps/Deployment, has: {spec: {template: {metadata: {annotations: {k8s.v1.cni.cncf.io/networks: '[{"name": "a"}]'}}}}}}
+- kind: networking.k8s.io/Ingress
+  has: {metadata: {annotations: {nginx.ingress.kubernetes.io/auth-secret: a, nginx.ingress.kubernetes.io/auth-tls-secret: edge/b}}}
+  names: /Secret/shop/a /Secret/edge/b
+- kind: traefik.io/IngressRoute
+  has:
+    spec:
+      tls: {secretName: a}
+      routes:
+        - services: [{name: b, port: http}, {name: c, kind: TraefikService}, {name: api@internal, kind: TraefikService}]
+          middlewares: [{name: d, namespace: edge}, {name: e@file}]
+  names: /Secret/shop/a /Service/shop/b:http traefik.io/TraefikService/shop/c traefik.io/Middleware/edge/d
+- {kind: traefik.io/IngressRoute, has: {spec: {tls: {secretName: a, certResolver: acme}}}}
+- kind: postgresql.cnpg.io/Cluster
+  has:
+    spec:
+      bootstrap: {initdb: {secret: {name: a}}}
+      managed: {roles: [{name: app, passwordSecret: {name: b}}]}
+      backup: {barmanObjectStore: {s3Credentials: {accessKeyId: {name: c, key: k}, inheritFromIAMRole: false}}}
+  names: /Secret/shop/a /Secret/shop/b /Secret/shop/c#k
+- {kind: postgresql.cnpg.io/ScheduledBackup, has: {spec: {cluster: {name: a}}}, names: postgresql.cnpg.io/Cluster/shop/a}
+- kind: argoproj.io/Rollout
+  has: {spec: {strategy: {canary: {analysis: {templates: [{templateName: a}]}, steps: [{analysis: {templates: [{templateName: b}]}}]}}}}
+  names: argoproj.io/AnalysisTemplate/shop/a argoproj.io/AnalysisTemplate/shop/b
+- {kind: argoproj.io/Rollout, has: {spec: {strategy: {blueGreen: {prePromotionAnalysis: {templates: [{templateName: a, clusterScope: true}]}}}}}}
 - kind: argoproj.io/Rollout
   has: {spec: {workloadRef: {kind: Deployment, name: a}, strategy: {canary: {stableService: b, canaryService: c}}}}
   names: apps/Deployment/shop/a /Service/shop/b /Service/shop/c

@@ -12,6 +12,7 @@ package ensemble.rules["dangling-reference"]
 import data.ensemble.lib.near_misses
 import data.ensemble.lib.ports
 import data.ensemble.lib.references
+import data.ensemble.lib.routing
 import data.ensemble.lib.sight
 import data.ensemble.lib.sub_paths
 import data.ensemble.lib.targets
@@ -72,6 +73,8 @@ findings contains finding if {
 		"help": _one_of(miss.has, "add that port"),
 	}
 }
+
+findings contains object.union(gap, {"level": "warning"}) if some gap in routing.gaps
 
 # The snapshot lacks the target, or something like it is in sight.
 findings contains object.union(_finding(reference, level, cause), _hint(reference)) if {

@@ -78,3 +78,12 @@ test_quiet_on_pods_that_are_not_pruned if {
 	kept := object.union(_pods("web"), {"metadata": {"annotations": {"argocd.argoproj.io/sync-options": "Prune=false"}}})
 	_levels({"objects": [_namespace, _web], "previous": [_namespace, _web, kept]}) == []
 }
+
+test_an_operator_may_work_in_a_namespace_of_its_name[name] if {
+	some name, want in {"acme-shop-operator": [], "workshop-operator": ["warning"]}
+	subscription := _object("operators.coreos.com/v1alpha1", "Subscription", {
+		"metadata": {"namespace": "operators"},
+		"spec": {"name": name},
+	})
+	_levels({"objects": [_namespace, _web, subscription]}) == want
+}

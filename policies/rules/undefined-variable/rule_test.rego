@@ -27,3 +27,30 @@ test_quiet_if_only_the_value_is_unknown if {
 	rule.findings == set() with input as given
 	rule.undecided == set() with input as given
 }
+
+_holder := {"kind": "ConfigMap", "data": {"host": "${HOST}"}, "ensemble": {"key": "it"}}
+
+_levels(container, more) := [finding.level | some finding in got] if {
+	controller := {"metadata": {"name": "kustomize-controller"}, "spec": {"template": {"spec": {"containers": [container]}}}}
+	given := object.union(more, {
+		"kinds": {"apps/Deployment": [controller]},
+		"obstacles": [{"kind": "undefined-variable", "object": _holder, "path": ["data", "host"], "message": "${HOST}"}],
+	})
+	got := {object.union({"level": "fails"}, finding) | some finding in rule.findings} with input as given
+}
+
+_old := {"image": "ghcr.io/fluxcd/kustomize-controller:v1.8.5"}
+
+test_an_older_flux_writes_an_empty_text if {
+	_levels(_old, {}) == ["warning"]
+	_levels(_old, {"previousIndex": {"it": _holder}}) == ["warning"]
+	_levels(_old, {"previousIndex": {"it": {"data": {"host": "db"}}}}) == ["error"]
+	_levels(_old, {"added": {"it": true}}) == ["error"]
+}
+
+test_the_gate_outranks_the_version if {
+	new := {"image": "ghcr.io/fluxcd/kustomize-controller:v1.10.0"}
+	_levels(new, {}) == ["fails"]
+	_levels(object.union(new, {"args": ["--feature-gates=StrictPostBuildSubstitutions=false"]}), {}) == ["warning"]
+	_levels(object.union(_old, {"args": ["--feature-gates=StrictPostBuildSubstitutions=true"]}), {}) == ["fails"]
+}

@@ -1,0 +1,84 @@
+# METADATA
+# description: |
+#   What a route needs besides its target: a ReferenceGrant across namespaces, and an Istio subset.
+#   Either may be made by hand, so none of this is proof. Each gap is {object, path, message, help}.
+package ensemble.lib.routing
+
+import data.ensemble.lib.references
+import data.ensemble.lib.sight
+
+# METADATA
+# description: The gaps of the overlays' routes.
+gaps := array.concat(_ungranted, _without_subset)
+
+_ungranted := [{"object": reference.object, "path": reference.path, "message": message, "help": help} |
+	some reference in _of_group("gateway.networking.k8s.io")
+	reference.kind in {"/Service", "/Secret"}
+	own := reference.object.ensemble.namespace
+	reference.namespace != own
+	not references.anywhere({"namespace": own})
+	sight.created(reference.namespace)
+	not _may_be_deployed(reference.namespace)
+	not _granted(reference)
+	message := sprintf("%s: no ReferenceGrant in sight lets namespace %s use %s", [
+		reference.row.effect, own,
+		references.shown(reference),
+	])
+	help := sprintf("add a ReferenceGrant to namespace %s, from this kind in %s", [reference.namespace, own])
+]
+
+_of_group(group) := [reference |
+	group in _groups
+	some reference in references.all
+	reference.object.ensemble.group == group
+]
+
+_groups := {items[0].ensemble.group | some items in input.kinds}
+
+_may_be_deployed(namespace) if sight.makers(sight.sources, namespace)[_].deploys
+
+_grants := ensemble.group([[_place(grant), grant] | some grant in input.kinds[_grant_kind]])
+
+_grant_kind := "gateway.networking.k8s.io/ReferenceGrant"
+
+_place(grant) := "*" if {
+	references.anywhere(grant.ensemble)
+} else := grant.ensemble.namespace
+
+_granted(reference) if {
+	some namespace in [reference.namespace, "*"]
+	some grant in _grants[namespace]
+	some source in grant.spec.from
+	source.kind == reference.object.kind
+	_fits(source.namespace, reference.object.ensemble.namespace)
+	some target in grant.spec.to
+	concat("", ["/", target.kind]) == reference.kind
+	_fits(object.get(target, "name", reference.name), reference.name)
+}
+
+_fits(text, text)
+
+_fits(text, other) if references.templated(concat(" ", [text, other]))
+
+_without_subset := [{"object": reference.object, "path": path, "message": message, "help": help} |
+	not _subsets["*"]
+	some reference in _of_group("networking.istio.io")
+	path := array.concat(array.slice(reference.path, 0, count(reference.path) - 1), ["subset"])
+	subset := object.get(reference.object, path, "")
+	known := _subsets[reference.name]
+	subset != ""
+	not _among(subset, known)
+	message := sprintf("%s: no DestinationRule in sight gives %s the subset %s", [
+		reference.row.effect, reference.name,
+		subset,
+	])
+	help := sprintf("use one of %s; or add that subset", [concat(", ", {name | some name in known})])
+]
+
+_among(subset, known) if _fits(subset, known[_])
+
+# By the first word of the host, since a rule may be in the client's namespace, the Service's or the mesh's.
+_subsets := ensemble.group([[split(rule.spec.host, ".")[0], subset.name] |
+	some rule in input.kinds["networking.istio.io/DestinationRule"]
+	some subset in rule.spec.subsets
+])
