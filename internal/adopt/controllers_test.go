@@ -91,6 +91,12 @@ func TestStartsFromControllers(t *testing.T) {
 				"{apiVersion: v2, name: argo, version: 1.0.0, dependencies: [{name: argocd-apps, version: 2.0.0, repository: 'https://charts.example.org'}]}"),
 			[]string{"main openshift argocd: ^argo"},
 		},
+		"a generator that knows this repository by another URL": {
+			repository{}.plain("k8s/apps/a", "k8s/apps/b").with("root/set.yaml", `{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: all}, spec: {
+				generators: [{git: {repoURL: 'http://git.internal/all', directories: [{path: k8s/apps/*}]}}], template: {metadata: {name: '{{path.basename}}'},
+				spec: {project: default, source: {repoURL: 'http://git.internal/all', path: '{{path}}'}, destination: {name: in-cluster}}}}}`),
+			[]string{"main openshift argocd: ^root"},
+		},
 		"an entry point that needs Helm": {
 			repository{}.app("a", "x", "y").with("bootstrap/overlays/lab/kustomization.yaml", "helmCharts: [{name: apps, repo: 'https://charts.example.org'}]\n"),
 			[]string{"lab openshift: ^bootstrap/overlays/lab"},

@@ -12,7 +12,7 @@ import data.ensemble.lib.sight
 gaps := array.concat(_ungranted, _without_subset)
 
 _ungranted := [{"object": reference.object, "path": reference.path, "message": message, "help": help} |
-	some reference in _of_group("gateway.networking.k8s.io")
+	some reference in _by_group["gateway.networking.k8s.io"]
 	reference.kind in {"/Service", "/Secret"}
 	own := reference.object.ensemble.namespace
 	reference.namespace != own
@@ -27,19 +27,15 @@ _ungranted := [{"object": reference.object, "path": reference.path, "message": m
 	help := sprintf("add a ReferenceGrant to namespace %s, from this kind in %s", [reference.namespace, own])
 ]
 
-_of_group(group) := [reference |
-	group in _groups
-	some reference in references.all
-	reference.object.ensemble.group == group
-]
-
-_groups := {items[0].ensemble.group | some items in input.kinds}
+_by_group := ensemble.group(pairs) if {
+	pairs := [[reference.object.ensemble.group, reference] | some reference in references.all]
+}
 
 _may_be_deployed(namespace) if sight.makers(sight.sources, namespace)[_].deploys
 
-_grants := ensemble.group([[_place(grant), grant] | some grant in input.kinds[_grant_kind]])
-
-_grant_kind := "gateway.networking.k8s.io/ReferenceGrant"
+_grants := ensemble.group(pairs) if {
+	pairs := [[_place(grant), grant] | some grant in input.kinds["gateway.networking.k8s.io/ReferenceGrant"]]
+}
 
 _place(grant) := "*" if {
 	references.anywhere(grant.ensemble)
@@ -56,13 +52,14 @@ _granted(reference) if {
 	_fits(object.get(target, "name", reference.name), reference.name)
 }
 
-_fits(text, text)
+_fits(text, other) if text == other
 
 _fits(text, other) if references.templated(concat(" ", [text, other]))
 
 _without_subset := [{"object": reference.object, "path": path, "message": message, "help": help} |
+	count(_subsets) > 0
 	not _subsets["*"]
-	some reference in _of_group("networking.istio.io")
+	some reference in _by_group["networking.istio.io"]
 	path := array.concat(array.slice(reference.path, 0, count(reference.path) - 1), ["subset"])
 	subset := object.get(reference.object, path, "")
 	known := _subsets[reference.name]
@@ -78,7 +75,9 @@ _without_subset := [{"object": reference.object, "path": path, "message": messag
 _among(subset, known) if _fits(subset, known[_])
 
 # By the first word of the host, since a rule may be in the client's namespace, the Service's or the mesh's.
-_subsets := ensemble.group([[split(rule.spec.host, ".")[0], subset.name] |
-	some rule in input.kinds["networking.istio.io/DestinationRule"]
-	some subset in rule.spec.subsets
-])
+_subsets := ensemble.group(pairs) if {
+	pairs := [[split(rule.spec.host, ".")[0], subset.name] |
+		some rule in input.kinds["networking.istio.io/DestinationRule"]
+		some subset in rule.spec.subsets
+	]
+}

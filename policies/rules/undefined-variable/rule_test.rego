@@ -31,7 +31,8 @@ test_quiet_if_only_the_value_is_unknown if {
 _holder := {"kind": "ConfigMap", "data": {"host": "${HOST}"}, "ensemble": {"key": "it"}}
 
 _levels(container, more) := [finding.level | some finding in got] if {
-	controller := {"metadata": {"name": "kustomize-controller"}, "spec": {"template": {"spec": {"containers": [container]}}}}
+	pods := {"spec": {"containers": [container]}}
+	controller := {"metadata": {"name": "kustomize-controller"}, "spec": {"template": pods}}
 	given := object.union(more, {
 		"kinds": {"apps/Deployment": [controller]},
 		"obstacles": [{"kind": "undefined-variable", "object": _holder, "path": ["data", "host"], "message": "${HOST}"}],

@@ -30,6 +30,15 @@ type gitPattern struct {
 	Exclude bool   `json:"exclude"`
 }
 
+// fixed returns the part of the path that has no wildcard.
+func (p gitPattern) fixed() string {
+	clean := path.Clean(p.Path)
+	if i := strings.IndexAny(clean, `*?[\`); i >= 0 {
+		return path.Dir(clean[:i] + "x")
+	}
+	return clean
+}
+
 // A checkout is the files of a generator's repository.
 type checkout struct {
 	files   fs.FS
@@ -101,6 +110,9 @@ func (g *gitGenerator) open(repository owner.Repository) (from checkout, err err
 	}
 	top, obstacle := repository.Locate(argocd.At(g.RepoURL, g.Revision), from.prefix)
 	if obstacle != nil {
+		if obstacle.Need.URL != "" { // by this, init knows its own repository under another name
+			obstacle.Need.Dir = slices.Concat(g.Directories, g.Files)[0].fixed()
+		}
 		return from, &argocd.Blocked{Obstacle: *obstacle}
 	}
 	if top.IsLocalDirectory() {
@@ -112,11 +124,7 @@ func (g *gitGenerator) open(repository owner.Repository) (from checkout, err err
 
 // list returns the files below the part of a pattern that has no wildcard, from the top of the repository.
 func (g *gitGenerator) list(x *expansion, from checkout, pattern gitPattern) (names []string, _ error) {
-	fixed := path.Clean(pattern.Path)
-	if i := strings.IndexAny(fixed, `*?[\`); i >= 0 {
-		fixed = path.Dir(fixed[:i] + "x")
-	}
-	start, inside := strings.CutPrefix(fixed+"/", from.prefix)
+	start, inside := strings.CutPrefix(pattern.fixed()+"/", from.prefix)
 	if !inside && !pattern.Exclude {
 		x.gaps = append(x.gaps, owner.Unseen("move ensemble.yaml to a directory that holds it", "its pattern %s reaches outside the root, %s", pattern.Path, from.prefix))
 	}
