@@ -17,15 +17,17 @@ const BaselineFact = "baseline"
 
 // declaredFacts says where the facts that are keys of a cluster come from.
 var declaredFacts = map[string]string{
-	"context":      "the cluster's existing objects (snapshot or context in ensemble.yaml)",
-	"holdsData":    "to know whether the kind holds data (holdsData in ensemble.yaml)",
-	BaselineFact:   "a baseline that builds",
-	"controller":   "controller in ensemble.yaml",
-	"version":      "version in ensemble.yaml",
-	"variables":    "the values of variables",
-	"nodes":        "nodes in ensemble.yaml",
-	"computeZones": "computeZones in ensemble.yaml",
-	"volumeZones":  "volumeZones in ensemble.yaml",
+	"context":         "the cluster's existing objects (snapshot or context in ensemble.yaml)",
+	"holdsData":       "to know whether the kind holds data (holdsData in ensemble.yaml)",
+	BaselineFact:      "a baseline that builds",
+	"controller":      "controller in ensemble.yaml",
+	"version":         "version in ensemble.yaml",
+	"variables":       "the values of variables",
+	"snapshot":        "a snapshot of the cluster",
+	"serverSideApply": "upgrade.serverSideApply in its HelmRelease",
+	"nodes":           "nodes in ensemble.yaml",
+	"computeZones":    "computeZones in ensemble.yaml",
+	"volumeZones":     "volumeZones in ensemble.yaml",
 }
 
 // notes gives one line to those that say the same of different places, as "place: text".

@@ -22,7 +22,14 @@ type run struct {
 // enabled gives the rules that can fire on this cluster.
 func (r *run) enabled(rules []*rule) []*rule {
 	return slices.DeleteFunc(slices.Clone(rules), func(rule *rule) bool {
-		return !rule.appliesTo(r.subjects.Input.Cluster.Distro) || slices.Contains(r.skip, rule.ID) || !rule.canFire(r.input)
+		return !rule.appliesTo(r.subjects.Input.Cluster.Distro) || slices.Contains(r.skip, rule.ID) || !rule.canFire(r.input) && !r.hasOwnerOf(rule.needs)
+	})
+}
+
+// hasOwnerOf reports whether a unit's owner is of one of some kinds. A spoke's owners are not among its objects.
+func (r *run) hasOwnerOf(kinds []string) bool {
+	return slices.ContainsFunc(r.subjects.Input.Units, func(unit inventory.Unit) bool {
+		return len(unit.Owners) > 0 && slices.Contains(kinds, unit.Owners[0].Object.Group+"/"+unit.Owners[0].Object.Kind)
 	})
 }
 

@@ -154,7 +154,7 @@ func (c *catalog) judgeOf(gvk schema.GroupVersionKind) (judge, error) {
 			return compile()
 		}
 	}
-	if goType := makersTypes().AllKnownTypes()[gvk]; goType != nil {
+	if goType := makersTypes()[gvk]; goType != nil {
 		return makersType{goType}, nil
 	}
 	return schemaless{}, nil

@@ -90,12 +90,21 @@ func place(err *field.Error, at stage, tree any) fault {
 		if bad, ok := f.text(); ok && bad != "" {
 			if _, isKey := fields[bad]; isKey {
 				f.path = f.path.Below(bad)
-			} else if i := slices.IndexFunc(steps(fields), func(step manifest.Step) bool { return fields[step.Key] == bad }); i >= 0 {
-				f.path = with(f.path, steps(fields)[i])
+			} else if key, found := firstKeyOf(fields, bad); found {
+				f.path = f.path.Below(key)
 			}
 		}
 	}
 	return f
+}
+
+func firstKeyOf(fields map[string]any, value string) (first string, found bool) {
+	for key, other := range fields {
+		if other == value && (!found || key < first) {
+			first, found = key, true
+		}
+	}
+	return first, found
 }
 
 // certain leaves out the faults that may come of a value which is not known yet.
@@ -127,16 +136,6 @@ func certain(faults []fault, u unknowns, values []unknownValue) (kept []fault, n
 		}
 	}
 	return kept, needsVariable
-}
-
-// standsAlone reports whether a fault would remain whatever else the object had.
-func (f fault) standsAlone(tree any) bool {
-	if f.stage == decoding || f.stage == applying {
-		return true
-	}
-	_, isScalar := f.text()
-	isAboutOthers := f.Type == field.ErrorTypeRequired || f.Type == field.ErrorTypeNotFound || f.Type == field.ErrorTypeForbidden
-	return f.rest == "" && isScalar && !isAboutOthers && steps(valueAt(tree, f.path)) == nil
 }
 
 // causes keeps one fault for each mistake.

@@ -66,6 +66,7 @@ func compileSchema(file inventory.SchemaFile) (_ *jsonSchema, err error) {
 	if err != nil {
 		return nil, err
 	}
+	reopen(document)
 	const address = "urn:schema"
 	compiler := jsonschema.NewCompiler()
 	compiler.DefaultDraft(jsonschema.Draft4)         // which OpenAPI 3.0 builds on
@@ -77,9 +78,23 @@ func compileSchema(file inventory.SchemaFile) (_ *jsonSchema, err error) {
 	return &jsonSchema{compiled}, err
 }
 
+// reopen allows unknown fields wherever the server keeps them. Catalogs forbid them in every map that names some.
+func reopen(node any) {
+	if fields, ok := node.(map[string]any); ok && fields["additionalProperties"] == false &&
+		(fields["x-kubernetes-preserve-unknown-fields"] == true || fields["x-kubernetes-embedded-resource"] == true) {
+		delete(fields, "additionalProperties")
+	}
+	for _, step := range steps(node) {
+		inner, _ := step.Into(node)
+		reopen(inner)
+	}
+}
+
 func (s *jsonSchema) Shape() decode.Shape { return s }
 
 func (s *jsonSchema) Fields() []string { return slices.Sorted(maps.Keys(s.Properties)) }
+
+func (s *jsonSchema) MergesItems(string) bool { return true } // the compiled schema does not say
 
 func (s *jsonSchema) Field(key string) decode.Shape {
 	inner := propertyOf(s.Schema, key)

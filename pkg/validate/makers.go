@@ -2,6 +2,7 @@ package validate
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -30,6 +31,7 @@ import (
 	olmgroups "github.com/operator-framework/api/pkg/operators/v1"
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	gateway "sigs.k8s.io/gateway-api/apis/v1"
@@ -38,12 +40,13 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/slip"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+	"github.com/ensemblectl/ensemblectl/pkg/validate/argo"
 	"github.com/ensemblectl/ensemblectl/pkg/validate/decode"
 	"github.com/ensemblectl/ensemblectl/pkg/validate/server"
 )
 
 // makersTypes holds the Go types of the common kinds whose CRDs are seldom in Git.
-var makersTypes = sync.OnceValue(func() *runtime.Scheme {
+var makersTypes = sync.OnceValue(func() map[schema.GroupVersionKind]reflect.Type {
 	scheme := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(
 		fluxhelm.AddToScheme, fluxautomation.AddToScheme, fluximages.AddToScheme, fluxkustomize.AddToScheme,
@@ -53,13 +56,15 @@ var makersTypes = sync.OnceValue(func() *runtime.Scheme {
 		olmgroups.AddToScheme, olm.AddToScheme, gateway.Install, gatewaybeta.Install,
 	)
 	utilruntime.Must(builder.AddToScheme(scheme))
-	return scheme
+	types := argo.Types()
+	maps.Copy(types, scheme.AllKnownTypes())
+	return types
 })
 
-// makersKinds lists those kinds by group. Argo CD's types cannot be imported, but a slip in its kinds hides all that they deploy.
+// makersKinds lists those kinds by group.
 var makersKinds = sync.OnceValue(func() map[string][]string {
-	kinds := map[string][]string{"argoproj.io": {"AppProject", "Application", "ApplicationSet"}}
-	for gvk := range makersTypes().AllKnownTypes() {
+	kinds := map[string][]string{}
+	for gvk := range makersTypes() {
 		kinds[gvk.Group] = append(kinds[gvk.Group], gvk.Kind)
 	}
 	for _, names := range kinds {

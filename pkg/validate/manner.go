@@ -20,16 +20,19 @@ type manner struct {
 	withheld    bool   // it is never sent
 	serverSide  bool   // by server-side apply
 	replaced    bool   // whole, with no apply
+	recreated   bool   // it is a hook, which is deleted first
 	fragment    bool   // it is merged into an object that exists
 	saysPart    bool   // a switch makes it a fragment, and not only its presence in the context
 	mayMerge    bool   // it asks for server-side apply itself, as a fragment would
 	literal     bool   // no ${VAR} in it is substituted
+	missingFact string // that would tell whether it goes by server-side apply
 }
 
 // An owner is what applies a unit.
 type owner struct {
 	controller string
 	options    []string // an Application's syncOptions
+	serverSide string   // a HelmRelease's choice: "enabled", "disabled", or anything else if it makes none
 	paths      []string // that it deploys
 	literal    bool     // it is an Application with no plugin, so nothing fills in a variable
 }
@@ -51,17 +54,22 @@ func readOwner(object *manifest.Object) (found owner) {
 			Source     source
 			Sources    []source
 			SyncPolicy struct{ SyncOptions []string }
+			Install    struct{ ServerSideApply *bool }
+			Upgrade    struct{ ServerSideApply string }
 		}
 	}
 	_ = json.Unmarshal(object.JSON, &read) // a mistyped field stays empty, and the others are read
-	found.options = read.Spec.SyncPolicy.SyncOptions
+	found.options, found.serverSide = read.Spec.SyncPolicy.SyncOptions, read.Spec.Upgrade.ServerSideApply
+	if onInstall := read.Spec.Install.ServerSideApply; onInstall != nil && !*onInstall && found.serverSide != "enabled" {
+		found.serverSide = "disabled"
+	}
 	if found.controller == "argocd" {
 		spec, _ := argocd.ReadSpec(*object) // likewise
 		found.literal = !spec.NamesPlugin()
 	}
 	for _, from := range append(read.Spec.Sources, read.Spec.source, read.Spec.Source) {
 		if from.Path != "" {
-			found.paths = append(found.paths, path.Clean(from.Path))
+			found.paths = append(found.paths, path.Join(".", from.Path))
 		}
 	}
 	return found
@@ -122,7 +130,14 @@ func (all owners) mannerOf(entry *inventory.Entry) manner {
 	how := manner{controller: cmp.Or(by.controller, all.controller), application: by.controller == "argocd", fragment: all.existing[entry.Key]}
 	if how.controller == "helm" {
 		how.replaced = true // Helm creates an object whole, and reads neither controller's switches
+		// The default depends on the Flux that installed the release.
+		if how.serverSide = by.serverSide == "enabled"; !how.serverSide && by.serverSide != "disabled" {
+			how.missingFact = "serverSideApply"
+		}
 		return how
+	}
+	if how.controller == "" {
+		how.missingFact = "controller"
 	}
 	switches := readSwitches(entry.JSON)
 	if how.controller != "argocd" {
@@ -135,13 +150,15 @@ func (all owners) mannerOf(entry *inventory.Entry) manner {
 		how.literal = how.literal || by.literal
 		own := switches.argo("sync-options")
 		has := func(option string) bool { return slices.Contains(own, option) || slices.Contains(by.options, option) }
-		how.withheld = how.withheld || slices.Equal(switches.argo("hook"), []string{"Skip"})
+		how.withheld = how.withheld || slices.Equal(switches.argo("hook"), []string{"Skip"}) ||
+			how.controller == "argocd" && argocd.NeverRuns(*entry.Object)
+		how.recreated = len(switches.argo("hook")) > 0
 		how.replaced = has("Replace=true")
 		how.serverSide = has("ServerSideApply=true") && !slices.Contains(own, "ServerSideApply=false") && !how.replaced
 		how.saysPart = how.saysPart || how.serverSide && has("Validate=false")
 		how.mayMerge = slices.Contains(own, "ServerSideApply=true")
 	}
-	how.fragment = how.fragment || how.saysPart
+	how.fragment = (how.fragment || how.saysPart) && !how.replaced
 	return how
 }
 

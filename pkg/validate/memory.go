@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/ensemblectl/ensemblectl/pkg/check"
-	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/validate/server"
 )
 
@@ -39,13 +38,14 @@ func (m *Memory) Passes() []Pass {
 }
 
 // checkValid is the function of that name, unless the memory knows its answer.
-func (m *Memory) checkValid(kinds *catalog, entry *inventory.Entry, how manner) (result check.Result, err error) {
-	if m == nil || server.BuiltIn(gvkOf(entry.Object)) == nil {
-		return checkValid(kinds, entry, how)
+func (m *Memory) checkValid(kinds *catalog, s subject) (result check.Result, err error) {
+	if m == nil || server.BuiltIn(gvkOf(s.Object)) == nil {
+		return checkValid(kinds, s)
 	}
-	pass := Pass(sha256.Sum256(fmt.Appendf(nil, "%d %v %s", kinds.minor, how, entry.JSON)))
+	// The deployed version is not in the key: it can only make a warning of an error.
+	pass := Pass(sha256.Sum256(fmt.Appendf(nil, "%d %v %s", kinds.minor, s.how, s.JSON)))
 	if !m.before[pass] {
-		if result, err = checkValid(kinds, entry, how); err != nil || len(result.Findings)+len(result.Undecided) > 0 {
+		if result, err = checkValid(kinds, s); err != nil || len(result.Findings)+len(result.Undecided) > 0 {
 			return result, err
 		}
 	}

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -27,6 +28,9 @@ var evaluators sync.Map // by minor
 // PodSecurity judges a pod, as {metadata, spec}, by its Namespace's labels.
 // With no version, a violation is one that every minor sees.
 func PodSecurity(version string, labels map[string]string, pod []byte) ([]Violation, error) {
+	// A variable in a warn or an audit label leaves the enforced level known.
+	labels = maps.Clone(labels)
+	maps.DeleteFunc(labels, func(key, _ string) bool { return key != api.EnforceLevelLabel && key != api.EnforceVersionLabel })
 	enforced, invalid := api.PolicyToEvaluate(labels, api.Policy{Enforce: api.LevelVersion{Level: api.LevelPrivileged, Version: api.LatestVersion()}})
 	if len(invalid) > 0 {
 		return nil, nil // the Namespace is refused, or its label holds a variable

@@ -25,8 +25,12 @@ func checkServed(kinds *catalog, entry *inventory.Entry) (result check.Result, r
 	var finding check.Finding
 	if version, known := server.VersionOf(gvk); known {
 		finding = builtInServed(kinds, entry, version)
-		if finding.Message == "" && !kinds.declared && version.Removed <= server.Newest {
+		switch {
+		case finding.Message != "":
+		case !kinds.declared && version.Removed <= server.Newest:
 			result.Undecided = append(result.Undecided, undecided(removedAPI, entry, "version"))
+		case version.IsOffByDefault() && len(kinds.cluster.Snapshot.APIs) == 0:
+			result.Undecided = append(result.Undecided, undecided(removedAPI, entry, "snapshot"))
 		}
 	} else if crd := kinds.definition(gvk.GroupKind()); crd != nil {
 		finding = customServed(kinds, entry, crd)
@@ -174,7 +178,7 @@ func suggestKind(kinds *catalog, gvk schema.GroupVersionKind) (at manifest.Path,
 		return keys("kind"), suggestion
 	}
 	var elsewhere []string
-	for other := range makersTypes().AllKnownTypes() {
+	for other := range makersTypes() {
 		if other.Kind == gvk.Kind {
 			elsewhere = append(elsewhere, other.GroupVersion().String())
 		}

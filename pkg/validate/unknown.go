@@ -96,6 +96,9 @@ func (u unknownValue) mayCause(f fault) bool {
 	switch {
 	case shared == len(u.path), shared == len(f.path) && f.rest == "", isIn("selector") && strings.Contains(f.Detail, "selector"):
 		return true
+	case u.text != "" && strings.Contains(f.Detail, u.text), // such as the pattern that a default must match
+		last == "name" && isIn("variables") && strings.Contains(f.Detail, "undefined field"):
+		return true
 	case !u.objectedTo || u.path[0].Key == "metadata":
 		return false
 	case f.isMissingVolume():

@@ -54,12 +54,15 @@ func Updates(cluster *inventory.Inventory) ([]Update, error) {
 		}
 		group.Go(func() (err error) {
 			defer explainFailure(after, &err)
-			if kind := kinds.kind(gvkOf(after.Object)); kind != nil {
-				e := edit{kind: kind, minor: kinds.minor, before: before.Object, after: after.Object}
-				e.beforeHow, e.afterHow = owners.mannerOf(before), owners.mannerOf(after)
-				if updates[i], err = e.judge(); errors.Is(err, server.ErrOtherVersion) {
-					return nil
-				}
+			gvk := gvkOf(after.Object)
+			kind := kinds.kind(gvk)
+			if kind == nil || before.APIVersion != after.APIVersion && server.BuiltIn(gvk) == nil && kinds.definition(gvk.GroupKind()).converts {
+				return nil
+			}
+			e := edit{kind: kind, minor: kinds.minor, before: before.Object, after: after.Object}
+			e.beforeHow, e.afterHow = owners.mannerOf(before), owners.mannerOf(after)
+			if updates[i], err = e.judge(); errors.Is(err, server.ErrOtherVersion) {
+				return nil
 			}
 			return err
 		})
@@ -128,17 +131,21 @@ func (e edit) judge() (update Update, err error) {
 	return update, nil
 }
 
-// isPart reports whether either version is only a part of the live object.
+// isPart reports whether the live object may have fields that a version does not show.
 func (e edit) isPart() (bool, error) {
-	for object, how := range map[*manifest.Object]manner{e.before: e.beforeHow, e.after: e.afterHow} {
-		if how.fragment || how.mayMerge {
-			if lacks, err := lacksFields(e.kind, e.minor, object); lacks || err != nil {
-				return true, err
-			}
-		}
+	if e.before.APIVersion != e.after.APIVersion && server.BuiltIn(gvkOf(e.after)) == nil {
+		return true, nil // it has the defaults of the version that it was written in
 	}
-	return false, nil
+	if lacks, err := lacksFields(e.deployedKind(), e.minor, e.before, e.beforeHow); err != nil || lacks && !e.beforeHow.replaced {
+		return true, err
+	}
+	if !e.afterHow.fragment && !e.afterHow.mayMerge {
+		return false, nil
+	}
+	return lacksFields(e.kind, e.minor, e.after, e.afterHow)
 }
+
+func (e edit) deployedKind() server.Kind { return cmp.Or(server.BuiltIn(gvkOf(e.before)), e.kind) }
 
 // ownFaults returns a test for the errors that are not about the edit.
 func (e edit) ownFaults() (func(*field.Error) bool, error) {
@@ -147,7 +154,7 @@ func (e edit) ownFaults() (func(*field.Error) bool, error) {
 		return nil, err
 	}
 	// What the server would have refused was never deployed, so its repair is no update.
-	was, wasErr := ask(cmp.Or(server.BuiltIn(gvkOf(e.before)), e.kind), e.minor, e.before, e.beforeHow)
+	was, wasErr := ask(e.deployedKind(), e.minor, e.before, e.beforeHow)
 	is, err := ask(e.kind, e.minor, e.after, e.afterHow)
 	if err := errors.Join(wasErr, err); err != nil {
 		return nil, err

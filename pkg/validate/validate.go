@@ -7,6 +7,7 @@
 package validate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -23,15 +24,28 @@ type Checker struct {
 	Memory *Memory // may be nil
 }
 
+// A subject is an object to judge.
+type subject struct {
+	*inventory.Entry
+	how      manner
+	deployed *inventory.Entry // the baseline's version of it, or nil
+}
+
 // Rules implements [check.Checker].
 func (Checker) Rules() []check.Rule { return slices.Clone(documentedRules()) }
 
 // Check implements [check.Checker].
 func (c Checker) Check(ctx context.Context, cluster *inventory.Inventory, skip []string) (check.Result, error) {
 	kinds, owners := newCatalog(cluster), findOwners(cluster)
-	deployed := make(map[*inventory.Entry]*inventory.Entry, len(cluster.Changes))
+	changedFrom := make(map[*inventory.Entry]*inventory.Entry, len(cluster.Changes))
 	for _, change := range cluster.Changes {
-		deployed[change.After] = change.Before
+		changedFrom[change.After] = change.Before
+	}
+	// An object that has moved is looked up with no unit.
+	type place struct{ unit, key string }
+	deployed := make(map[place]*inventory.Entry, 2*len(cluster.Previous))
+	for _, entry := range cluster.Previous {
+		deployed[place{entry.Unit, entry.Key}], deployed[place{key: entry.Key}] = entry, entry
 	}
 	results := make([]check.Result, len(cluster.Objects))
 	group, ctx := errgroup.WithContext(ctx)
@@ -42,14 +56,20 @@ func (c Checker) Check(ctx context.Context, cluster *inventory.Inventory, skip [
 			if err := context.Cause(ctx); err != nil {
 				return err
 			}
-			how := owners.mannerOf(entry)
-			// A snapshot also holds what Git itself deployed, and an apply removes the fields that Git drops.
-			if before := deployed[entry]; before != nil && how.fragment && !how.saysPart {
-				if how.fragment, err = lacksFields(kinds.kind(gvkOf(before.Object)), kinds.minor, before.Object); err != nil {
-					return err
+			s := subject{entry, owners.mannerOf(entry), cmp.Or(deployed[place{entry.Unit, entry.Key}], deployed[place{key: entry.Key}])}
+			if before := changedFrom[entry]; before != nil {
+				was := owners.mannerOf(before)
+				if was.withheld {
+					s.deployed = nil
+				}
+				// A snapshot also holds what Git itself deployed, and an apply removes the fields that Git drops.
+				if s.how.fragment && !s.how.saysPart {
+					if s.how.fragment, err = lacksFields(kinds.kind(gvkOf(before.Object)), kinds.minor, before.Object, was); err != nil {
+						return err
+					}
 				}
 			}
-			results[i], err = c.checkObject(kinds, entry, how, skip)
+			results[i], err = c.checkObject(kinds, s, skip)
 			return err
 		})
 	}
@@ -59,17 +79,17 @@ func (c Checker) Check(ctx context.Context, cluster *inventory.Inventory, skip [
 	return check.Merge(results...), nil
 }
 
-func (c Checker) checkObject(kinds *catalog, entry *inventory.Entry, how manner, skip []string) (result check.Result, err error) {
-	if how.withheld {
+func (c Checker) checkObject(kinds *catalog, s subject, skip []string) (result check.Result, err error) {
+	if s.how.withheld {
 		return result, nil
 	}
-	served, refused := checkServed(kinds, entry)
+	served, refused := checkServed(kinds, s.Entry)
 	if !refused && !slices.Contains(skip, invalidObject.ID) {
-		if result, err = c.Memory.checkValid(kinds, entry, how); err != nil {
+		if result, err = c.Memory.checkValid(kinds, s); err != nil {
 			return result, err
 		}
 	}
-	result.Findings = slices.Concat(result.Findings, served.Findings, checkSize(entry, how))
+	result.Findings = slices.Concat(result.Findings, served.Findings, checkSize(s.Entry, s.how))
 	result.Undecided = append(result.Undecided, served.Undecided...)
 	result.Findings = slices.DeleteFunc(result.Findings, func(f check.Finding) bool { return slices.Contains(skip, f.Rule) })
 	result.Undecided = slices.DeleteFunc(result.Undecided, func(u check.Undecided) bool { return slices.Contains(skip, u.Rule) })

@@ -56,12 +56,33 @@ func lines(result check.Result) (all []string) {
 	return all
 }
 
+// levels gives the first words of the lines, without repeats.
+func levels(result check.Result) string {
+	var words []string
+	for _, line := range lines(result) {
+		words = append(words, strings.Fields(line)[0])
+	}
+	return strings.Join(slices.Compact(words), " ")
+}
+
 func pod(container, spec string) string {
 	return fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: a, %s}], %s}}`, container, spec)
 }
 
+const (
+	webhook = `{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, metadata: {name: a},
+		webhooks: [{name: a.example.com, admissionReviewVersions: [v1], clientConfig: {service: {name: a, namespace: a}}, %s}]}`
+	notes = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: notes.example.org},
+		spec: {group: example.org, scope: Namespaced, names: {kind: Note, plural: notes},
+		versions: [{name: v1, served: true, storage: true, %s schema: {openAPIV3Schema: {type: object, %s}}}]}}`
+)
+
 func TestWording(t *testing.T) {
-	const container = "spec.containers[0]"
+	const (
+		container = "spec.containers[0]"
+		schema    = "spec.versions[0].schema.openAPIV3Schema"
+		column    = "spec.versions[0].additionalPrinterColumns[0].jsonPath"
+	)
 	in := inventory.Input{Context: readFile(t, "definitions.yaml")}
 	for name, c := range map[string]struct{ object, want string }{
 		"misspelt": {pod("livenesProbe: {}", ""),
@@ -98,6 +119,27 @@ func TestWording(t *testing.T) {
 			`error at spec: spec is invalid: min is above max | correct the field`},
 		"maker's field": {`{apiVersion: route.openshift.io/v1, kind: Route, metadata: {name: a}, spec: {tls: {terminaton: edge}}}`,
 			`warning at spec.tls.terminaton: there is no field spec.tls.terminaton | did you mean "termination"?`},
+		"CRD's scale": {`{apiVersion: example.com/v1, kind: Pool, metadata: {name: a}, spec: {min: -1}}`,
+			`error at spec.min: spec.min must be a whole number from 0 to 2147483647, but is -1 | correct the field`},
+		"no URL holds the name": {`{apiVersion: example.org/v1, kind: Any, metadata: {name: a/b}}`,
+			`error at metadata.name: metadata.name may not contain '/', but is "a/b" | correct the field`},
+		"webhook's field": {fmt.Sprintf(webhook, ""), `error at webhooks[0]: webhooks[0].sideEffects is required: must specify one of None, NoneOnDryRun | add the field`},
+		"webhook's choice": {fmt.Sprintf(webhook, "sideEffects: None, failurePolicy: ignore"),
+			`error at webhooks[0].failurePolicy: webhooks[0].failurePolicy cannot be "ignore" | did you mean "Ignore"?`},
+		"webhook's expression": {fmt.Sprintf(webhook, "sideEffects: None, matchConditions: [{name: a, expression: objet.a}]"),
+			`error at webhooks[0].matchConditions[0].expression: webhooks[0].matchConditions[0].expression cannot be "objet.a": ` +
+				`compilation failed: ERROR: <input>:1:1: undeclared reference to 'objet' (in container '') | correct the field`},
+		"large CRD": {fmt.Sprintf(notes, "", "description: "+strings.Repeat("x", 20<<10)+", properties: {a: {type: array}}"),
+			`error at ` + schema + `.properties.a: ` + schema + `.properties.a.items is required: must be specified | add the field`},
+		"CRD's column": {fmt.Sprintf(notes, "additionalPrinterColumns: [{name: A, type: string, jsonPath: a}],", ""),
+			`error at ` + column + `: ` + column + ` must be a simple json path starting with ., but is "a" | correct the field`},
+		"Application's field": {`{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: {syncPolicy: {automatd: {}}}}`,
+			`warning at spec.syncPolicy.automatd: there is no field spec.syncPolicy.automatd | did you mean "automated"?`},
+		"ApplicationSet's field": {`{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: a},
+			spec: {generators: [{list: {elements: [{any: 1}]}}], template: {spec: {sources: [{targetRevison: "{{any}}"}]}}}}`,
+			`warning at spec.template.spec.sources[0].targetRevison: there is no field spec.template.spec.sources[0].targetRevison | did you mean "targetRevision"?`},
+		"AppProject's type": {`{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: a}, spec: {sourceRepos: "*"}}`,
+			`warning at spec.sourceRepos: spec.sourceRepos must be a list, but is "*" | correct the field`},
 		"kind":  {`{apiVersion: batch/v1, kind: Cronjob, metadata: {name: a}}`, `error at kind: there is no Cronjob in batch/v1 | did you mean "CronJob"?`},
 		"group": {`{apiVersion: app/v1, kind: Deployment, metadata: {name: a}}`, `error at apiVersion: there is no Deployment in app/v1 | use apps/v1`},
 	} {
@@ -163,40 +205,45 @@ func TestLevels(t *testing.T) {
 	twice := pod("env: [{name: A}, {name: A}]", "")
 	large := `{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: ` + strings.Repeat("x", 300<<10) + `}}`
 	for name, c := range map[string]struct{ version, controller, objects, want string }{
-		"a variable hides no other mistake": {"", "", pod(`ports: [{containerPort: "${PORT}"}], volumeMounts: [{name: a, mountPath: /a}]`, ""), "error needs"},
-		"an escaped variable is text":       {"", "", pod(`ports: [{containerPort: "$${PORT}"}]`, ""), "error"},
-		"fragment":                          {"", "", fmt.Sprintf(partial, "kustomize.toolkit.fluxcd.io/ssa: Merge", 1), ""},
-		"fragment with a wrong value":       {"", "", fmt.Sprintf(partial, "kustomize.toolkit.fluxcd.io/ssa: Merge", -1), "error"},
-		"possible fragment":                 {"", "", fmt.Sprintf(partial, "argocd.argoproj.io/sync-options: ServerSideApply=true", 1), "warning"},
-		"blank image":                       {"", "", fmt.Sprintf(blank, ""), "error"},
-		"blank image with a trigger":        {"", "", fmt.Sprintf(blank, `image.openshift.io/triggers: "[]"`), ""},
-		"never sent":                        {"", "", fmt.Sprintf(partial, "argocd.argoproj.io/hook: Skip", -1), ""},
-		"the other controller's switch":     {"", "flux", fmt.Sprintf(partial, "argocd.argoproj.io/hook: Skip", 1), "error"},
-		"key twice, unknown controller":     {"", "", twice, "needs"},
-		"key twice, server-side owner":      {"", "", twice + fmt.Sprintf(argoOwner, "./app", "ServerSideApply=true"), "error"},
-		"large, owner in sight":             {"", "", large + fmt.Sprintf(argoOwner, "rendered/app", ""), "error"},
-		"large, another's owner":            {"", "", large + fmt.Sprintf(argoOwner, "other/app", "ServerSideApply=true"), "warning"},
-		"large, replaced":                   {"", "", large + fmt.Sprintf(argoOwner, "app", "Replace=true"), ""},
-		"large under Flux":                  {"", "flux", large, ""},
-		"relaxed since":                     {"1.34", "", digit, "error"},
-		"relaxed":                           {"1.37", "", digit, ""},
-		"tightened since":                   {"1.34", "", hostBits, ""},
-		"tightened":                         {"1.37", "", hostBits, "error"},
-		"tightened, no version":             {"", "", hostBits, "warning"},
-		"field of a newer minor":            {"1.99", "", pod("novelty: true", ""), "warning"},
-		"removed lately, no version":        {"", "", flows, "needs"},
-		"not yet served":                    {"1.25", "", flows, "error"},
+		"a variable hides no other mistake":      {"", "", pod(`ports: [{containerPort: "${PORT}"}], volumeMounts: [{name: a, mountPath: /a}]`, ""), "error needs"},
+		"an escaped variable is text":            {"", "", pod(`ports: [{containerPort: "$${PORT}"}]`, ""), "error"},
+		"fragment":                               {"", "", fmt.Sprintf(partial, "kustomize.toolkit.fluxcd.io/ssa: Merge", 1), ""},
+		"fragment with a wrong value":            {"", "", fmt.Sprintf(partial, "kustomize.toolkit.fluxcd.io/ssa: Merge", -1), "error"},
+		"possible fragment":                      {"", "", fmt.Sprintf(partial, "argocd.argoproj.io/sync-options: ServerSideApply=true", 1), "warning"},
+		"blank image":                            {"", "", fmt.Sprintf(blank, ""), "error"},
+		"blank image with a trigger":             {"", "", fmt.Sprintf(blank, `image.openshift.io/triggers: "[]"`), ""},
+		"never sent":                             {"", "", fmt.Sprintf(partial, "argocd.argoproj.io/hook: Skip", -1), ""},
+		"the other controller's switch":          {"", "flux", fmt.Sprintf(partial, "argocd.argoproj.io/hook: Skip", 1), "error"},
+		"key twice, unknown controller":          {"", "", twice, "needs"},
+		"key twice, server-side owner":           {"", "", twice + fmt.Sprintf(argoOwner, "./app", "ServerSideApply=true"), "error"},
+		"large, owner in sight":                  {"", "", large + fmt.Sprintf(argoOwner, "rendered/app", ""), "error"},
+		"large, another's owner":                 {"", "", large + fmt.Sprintf(argoOwner, "other/app", "ServerSideApply=true"), "warning"},
+		"large, replaced":                        {"", "", large + fmt.Sprintf(argoOwner, "app", "Replace=true"), ""},
+		"large under Flux":                       {"", "flux", large, ""},
+		"relaxed since":                          {"1.34", "", digit, "error"},
+		"relaxed":                                {"1.37", "", digit, ""},
+		"tightened since":                        {"1.34", "", hostBits, ""},
+		"tightened":                              {"1.37", "", hostBits, "error"},
+		"tightened, no version":                  {"", "", hostBits, "warning"},
+		"field of a newer minor":                 {"1.99", "", pod("novelty: true", ""), "warning"},
+		"removed lately, no version":             {"", "", flows, "needs"},
+		"a warning hides no error":               {"1.99", "", pod("novelty: true, imagePullPolicy: Always, ports: [{containerPort: 70000}]", ""), "warning error"},
+		"a new field may be the missing one":     {"1.99", "", pod("livenessProbe: {novelty: {}}", ""), "warning"},
+		"function of a newer minor":              {"1.99", "", fmt.Sprintf(webhook, "sideEffects: None, matchConditions: [{name: a, expression: novelty()}]"), "warning"},
+		"a lenient beta":                         {"1.21", "", strings.Replace(fmt.Sprintf(webhook, ""), "/v1", "/v1beta1", 1), "warning"},
+		"a beta that may be off":                 {"1.33", "", `{apiVersion: resource.k8s.io/v1beta1, kind: DeviceClass, metadata: {name: a}}`, "needs"},
+		"a beta that is on":                      {"1.29", "", flows, ""},
+		"a test hook, which Argo CD never sends": {"", "argocd", fmt.Sprintf(partial, "helm.sh/hook: test", -1), ""},
+		"a test hook, which Flux sends":          {"", "flux", fmt.Sprintf(partial, "helm.sh/hook: test", -1), "error"},
+		"large, owner's path has a slash":        {"", "", large + fmt.Sprintf(argoOwner, "/app/", ""), "error"},
+		"not yet served":                         {"1.25", "", flows, "error"},
 	} {
 		// Clusters of different minors are judged at once.
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			got := lines(run(t, inventory.Input{Cluster: inventory.Cluster{Version: c.version, Controller: c.controller}}, read(t, c.objects)...))
-			var levels []string
-			for _, line := range got {
-				levels = append(levels, strings.Fields(line)[0])
-			}
-			if strings.Join(slices.Compact(levels), " ") != c.want {
-				t.Errorf("want %q, got %q", c.want, got)
+			got := run(t, inventory.Input{Cluster: inventory.Cluster{Version: c.version, Controller: c.controller}}, read(t, c.objects)...)
+			if levels(got) != c.want {
+				t.Errorf("want %q, got %q", c.want, lines(got))
 			}
 		})
 	}
@@ -218,18 +265,48 @@ func TestAnObjectInTheContextIsAPartUnlessGitDeployedItWhole(t *testing.T) {
 	}
 }
 
+func TestWhatTheBaselineLackedTooMayBeOnTheLiveObject(t *testing.T) {
+	claim := func(annotation, modes, size string) string {
+		return `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a, namespace: a, annotations: {` + annotation + `}},
+			spec: {` + modes + ` resources: {requests: {storage: ` + size + `}}}}`
+	}
+	const role = `{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: a}, rules: [{apiGroups: [""], resources: [pods]}]}`
+	part, replacing, hook := claim("", "", "1Gi"), claim("argocd.argoproj.io/sync-options: Replace=true", "", "1Gi"), claim("argocd.argoproj.io/hook: Sync", "", "1Gi")
+	for name, c := range map[string]struct{ unit, before, after, want string }{
+		"new":                          {"app", "", part, "error"},
+		"unchanged":                    {"app", part, part, "warning"},
+		"grown":                        {"app", part, claim("", "", "2Gi"), "warning"},
+		"moved":                        {"other", part, part, "warning"},
+		"dropped":                      {"app", claim("", "accessModes: [ReadWriteOnce],", "1Gi"), part, "error"},
+		"another field dropped":        {"app", part, strings.Replace(part, "storage: 1Gi", "", 1), "warning error"},
+		"a wrong value too":            {"app", part, claim("", "volumeMode: Disk,", "1Gi"), "warning error"},
+		"never sent before":            {"app", claim("argocd.argoproj.io/hook: Skip", "", "1Gi"), part, "error"},
+		"replaced":                     {"app", replacing, replacing, "error"},
+		"recreated":                    {"app", hook, hook, "error"},
+		"in a list that is sent whole": {"app", role, role, "error"},
+	} {
+		in := inventory.Input{Previous: []inventory.Unit{{Name: c.unit, Objects: read(t, c.before)}}, Baseline: true}
+		if got := run(t, in, read(t, c.after)...); levels(got) != c.want {
+			t.Errorf("%s: want %q, got %q", name, c.want, lines(got))
+		}
+	}
+}
+
 func TestTheOwnerDecidesTheManner(t *testing.T) {
 	twice := read(t, pod("env: [{name: A}, {name: A}]", ""))
-	for owner, findings := range map[string]int{
-		"kustomize.toolkit.fluxcd.io/v1, kind: Kustomization":                                                1,
-		"helm.toolkit.fluxcd.io/v2, kind: HelmRelease":                                                       0,
-		"argoproj.io/v1alpha1, kind: Application":                                                            0,
-		"argoproj.io/v1alpha1, kind: Application, spec: {syncPolicy: {syncOptions: [ServerSideApply=true]}}": 1,
+	const release = "helm.toolkit.fluxcd.io/v2, kind: HelmRelease"
+	for owner, want := range map[string]string{
+		"kustomize.toolkit.fluxcd.io/v1, kind: Kustomization": "error",
+		release: "needs",
+		release + ", spec: {upgrade: {serverSideApply: enabled}}":                                            "error",
+		release + ", spec: {install: {serverSideApply: false}}":                                              "",
+		"argoproj.io/v1alpha1, kind: Application":                                                            "",
+		"argoproj.io/v1alpha1, kind: Application, spec: {syncPolicy: {syncOptions: [ServerSideApply=true]}}": "error",
 	} {
 		unit := inventory.Unit{Name: "app", Objects: twice}
 		unit.Owners = []inventory.Owner{{Object: read(t, `{metadata: {name: a}, apiVersion: `+owner+`}`)[0]}}
 		in := inventory.Input{Cluster: inventory.Cluster{Controller: "flux"}, Units: []inventory.Unit{unit}}
-		if result, err := (Checker{}).Check(t.Context(), inventory.New(in), nil); err != nil || len(lines(result)) != findings {
+		if result, err := (Checker{}).Check(t.Context(), inventory.New(in), nil); err != nil || levels(result) != want {
 			t.Errorf("%s: got %q, %v", owner, lines(result), err)
 		}
 	}
@@ -284,16 +361,18 @@ func TestJSONSchemas(t *testing.T) {
 	const schema = `{"type": "object", "additionalProperties": false, "properties": {"spec": {
 		"type": "object", "additionalProperties": false, "required": ["size", "mode"], "properties": {
 			"size": {"type": "integer"}, "mode": {"type": "string", "default": "Fast", "enum": ["Fast", "Safe"]},
+			"extra": {"type": "object", "x-kubernetes-preserve-unknown-fields": true, "additionalProperties": false, "properties": {"a": {}}},
 			"every": {"type": "string", "format": "duration"}}}}}`
 	for _, file := range []string{"schemas/example.com/queue_v1.json", "schemas/v1.33.0-strict/queue-example-v1.json", "queue_v1.json"} {
 		in := inventory.Input{Schemas: inventory.Schemas{JSON: []inventory.SchemaFile{{Name: file, Content: []byte(schema)}}}}
 		for spec, want := range map[string][]string{
-			`size: 1, every: 5m`:    nil,
-			`size: 1, every: null`:  nil,
-			`size: "${SIZE}"`:       {"needs variables"},
-			`mode: Safe`:            {"error at spec: spec.size is required | add the field"},
-			`size: 1, mode: Slow`:   {`error at spec.mode: spec.mode cannot be "Slow" | use one of: Fast, Safe`},
-			`size: 1, modes: Quick`: {`error at spec.modes: there is no field spec.modes | did you mean "mode"?`},
+			`size: 1, every: 5m`:     nil,
+			`size: 1, extra: {b: 1}`: nil,
+			`size: 1, every: null`:   nil,
+			`size: "${SIZE}"`:        {"needs variables"},
+			`mode: Safe`:             {"error at spec: spec.size is required | add the field"},
+			`size: 1, mode: Slow`:    {`error at spec.mode: spec.mode cannot be "Slow" | use one of: Fast, Safe`},
+			`size: 1, modes: Quick`:  {`error at spec.modes: there is no field spec.modes | did you mean "mode"?`},
 		} {
 			got := lines(run(t, in, read(t, `{apiVersion: example.com/v1, kind: Queue, metadata: {name: a}, spec: {`+spec+`}}`)...))
 			if diff := cmp.Diff(want, got); diff != "" {
@@ -314,6 +393,13 @@ func TestASchemaReachesNoOtherFile(t *testing.T) {
 	}), nil)
 	if err == nil || !strings.Contains(err.Error(), "queue_v1.json") {
 		t.Errorf("want an error that names the schema, got %v", err)
+	}
+}
+
+func TestAVariableInAWarnLabelLeavesPodSecurityOn(t *testing.T) {
+	labels := map[string]string{"pod-security.kubernetes.io/enforce": "baseline", "pod-security.kubernetes.io/warn": "${LEVEL}"}
+	if violations, err := PodSecurity("", labels, []byte(`{"spec": {"hostPID": true}}`)); err != nil || len(violations) != 1 {
+		t.Errorf("got %v, %v", violations, err)
 	}
 }
 

@@ -56,6 +56,9 @@ func (w wording) finding(f fault, unless string) check.Finding {
 		finding.Path, finding.Container = f.path, containerAt(w.tree, f.path)
 		problem, help = w.describe(f)
 	}
+	if unless == ifMerged {
+		help = cmp.Or(help, finding.Help) + "; if this only edits an object that is made elsewhere, put that one in context"
+	}
 	finding.Message = "the API server will refuse " + subject + ": " + problem
 	finding.Help = cmp.Or(help, finding.Help)
 	return finding

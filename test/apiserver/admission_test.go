@@ -3,6 +3,7 @@
 package apiserver
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"os"
@@ -22,6 +23,38 @@ func TestWhatTheServerTakes(t *testing.T) {
 	t.Run("pod-security", s.testPodSecurity)
 	t.Run("removed-api", s.testRemovedAPIs)
 	t.Run("apply-size", s.testApplySize)
+	t.Run("parts", s.testParts)
+}
+
+// A manifest that lacks a required field can be applied onto an object that has it, unless an apply replaces the list that lacks it.
+func (s *server) testParts(t *testing.T) {
+	rule := loadRule(t, "invalid-object")
+	for kind, c := range map[string]struct{ whole, part string }{
+		"v1, kind: PersistentVolumeClaim": {
+			`spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}`, `spec: {resources: {requests: {storage: 1Gi}}}`},
+		"apps/v1, kind: Deployment": {
+			`spec: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}`,
+			`spec: {template: {spec: {containers: [{name: a, args: [a]}]}}}`},
+		"rbac.authorization.k8s.io/v1, kind: Role": {
+			`rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]`, `rules: [{apiGroups: [""], resources: [pods]}]`},
+	} {
+		for controller, side := range map[string]string{"argocd": "--server-side=false", "flux": "--server-side"} {
+			const format = `{apiVersion: %s, metadata: {name: %s, namespace: default}, %s}`
+			whole, part := parse(t, format, kind, controller, c.whole), parse(t, format, kind, controller, c.part)
+			in := inventory.Input{Cluster: inventory.Cluster{Controller: controller}, Units: overlay(part), Baseline: true}
+			if s.dryCreate(t, part).ok() || len(rule.errors(t, in)) == 0 {
+				t.Errorf("%s: the server and the rule must both refuse a new object", kind)
+			}
+			s.send(t, http.MethodPost, s.collection(t, whole), whole.JSON).must(t)
+			apply := s.kubectlCommand(t, "apply", side, "--validate=false", "--filename=-")
+			apply.Stdin = bytes.NewReader(part.JSON)
+			output, err := apply.CombinedOutput()
+			in.Previous = in.Units
+			if findings := rule.errors(t, in); (err == nil) != (len(findings) == 0) {
+				t.Errorf("%s under %s: the rule has %d errors, and kubectl says: %s", kind, controller, len(findings), output)
+			}
+		}
+	}
 }
 
 func (s *server) testPodSecurity(t *testing.T) {

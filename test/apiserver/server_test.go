@@ -41,6 +41,7 @@ func startServer(t *testing.T) *server {
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
 		"--token-auth-file=tokens.csv", "--authorization-mode=RBAC", "--allow-privileged", "--service-cluster-ip-range=10.0.0.0/24",
 		"--enable-admission-plugins=OwnerReferencesPermissionEnforcement", "--service-account-issuer=test",
+		"--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
 		"--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key")
 
 	harness.Await(t, "the API server to be ready", func() bool {

@@ -18,6 +18,8 @@ import (
 type Shape interface {
 	Fields() []string       // sorted
 	Field(key string) Shape // nil if nothing is known of it
+	// MergesItems reports whether an apply may merge the items of a field's list with the live ones.
+	MergesItems(key string) bool
 }
 
 // ShapeOf gives the shape of a Go type.
@@ -34,6 +36,10 @@ func ShapeOf(goType reflect.Type) Shape {
 type goShape struct{ reflect.Type }
 
 func (s goShape) Fields() []string { return slices.Sorted(maps.Keys(fieldsOf(s.Type))) }
+
+func (s goShape) MergesItems(key string) bool {
+	return fieldsOf(s.Type)[key].Tag.Get("patchMergeKey") != ""
+}
 
 func (s goShape) Field(key string) Shape {
 	if s.Kind() == reflect.Map {

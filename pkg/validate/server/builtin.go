@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strconv"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -42,7 +43,14 @@ func hasMetadata(goType reflect.Type) bool {
 
 func (k builtIn) Shape() decode.Shape { return decode.ShapeOf(k.goType) }
 
-func (k builtIn) Create(minor int, object []byte) (answer Answer, err error) {
+func (k builtIn) Create(minor int, object []byte) (Answer, error) {
+	if k.gvk.Group != definitionsGroup {
+		return k.create(minor, object)
+	}
+	return judgedDefinitions.do(strconv.Itoa(minor), object, func() (Answer, error) { return k.create(minor, object) })
+}
+
+func (k builtIn) create(minor int, object []byte) (answer Answer, err error) {
 	release, err := emulate(minor)
 	if err != nil {
 		return answer, err
@@ -103,7 +111,7 @@ func (k builtIn) Update(minor int, live, next []byte) (field.ErrorList, error) {
 // decode gives the object in its own version, with its defaults.
 func (k builtIn) decode(object []byte) (runtime.Object, field.ErrorList, error) {
 	versioned := reflect.New(k.goType).Interface().(runtime.Object)
-	misfits, err := decode.Strict(withoutLargeSchemas(k.gvk, object), versioned, nil)
+	misfits, err := decode.Strict(object, versioned, nil)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -112,8 +120,9 @@ func (k builtIn) decode(object []byte) (runtime.Object, field.ErrorList, error) 
 	return versioned, misfits, nil
 }
 
+// decodeInternal gives one side of an update.
 func (k builtIn) decodeInternal(object []byte) (runtime.Object, error) {
-	versioned, _, err := k.decode(object)
+	versioned, _, err := k.decode(withoutSchemas(k.gvk, object))
 	if err != nil {
 		return nil, err
 	}
@@ -125,6 +134,9 @@ func (k builtIn) decodeInternal(object []byte) (runtime.Object, error) {
 }
 
 func toInternal(gvk schema.GroupVersionKind, versioned runtime.Object) (runtime.Object, error) {
+	if gvk.Group == definitionsGroup { // large, and not read again, so it is not copied first
+		return delegatedScheme().UnsafeConvertToVersion(versioned, runtime.InternalGroupVersioner)
+	}
 	return schemeOf(gvk.Group).ConvertToVersion(versioned, runtime.InternalGroupVersioner)
 }
 
@@ -136,7 +148,11 @@ func validateNew(gvk schema.GroupVersionKind, versioned runtime.Object) field.Er
 	}
 	ctx, strategy := requestFor(gvk), strategyOf(gvk)
 	strategy.PrepareForCreate(ctx, internal)
-	return rest.ValidateCreate(ctx, internal, strategy)
+	invalid := rest.ValidateCreate(ctx, internal, strategy)
+	if gvk == definitionKind {
+		nameAsWritten(invalid)
+	}
+	return invalid
 }
 
 // requestFor tells declarative validation which version was sent.

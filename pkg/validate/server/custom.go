@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -19,8 +21,10 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	metavalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/cel/common"
@@ -34,14 +38,21 @@ import (
 type custom struct {
 	apiVersion string
 	namespaced bool
-	hasStatus  bool // as a subresource, so a manifest's is ignored
+	hasStatus  bool   // as a subresource, so a manifest's is ignored
+	replicas   string // the path of the count behind its scale subresource, such as .spec.replicas
 	structure  *structural.Structural
 	schema     validation.SchemaValidator
 	rules      *cel.Validator // nil if there are none
 }
 
+var compiledVersions byContent[Kind]
+
 // Custom compiles one entry of a CRD's spec.versions. It fails if the server would not serve it.
 func Custom(group string, namespaced bool, versionJSON []byte) (Kind, error) {
+	return compiledVersions.do(fmt.Sprint(group, " ", namespaced), versionJSON, func() (Kind, error) { return compile(group, namespaced, versionJSON) })
+}
+
+func compile(group string, namespaced bool, versionJSON []byte) (Kind, error) {
 	var version apiextensionsv1.CustomResourceDefinitionVersion
 	if err := kjson.UnmarshalCaseSensitivePreserveInts(versionJSON, &version); err != nil {
 		return nil, err
@@ -70,11 +81,16 @@ func Custom(group string, namespaced bool, versionJSON []byte) (Kind, error) {
 	}
 	defer release()
 	schema, _, err := validation.NewSchemaValidator(&properties)
-	return &custom{
+	kind := &custom{
 		apiVersion: group + "/" + version.Name, namespaced: namespaced,
-		hasStatus: version.Subresources != nil && version.Subresources.Status != nil,
 		structure: structure, schema: schema, rules: cel.NewValidator(structure, true, celconfig.PerCallLimit),
-	}, err
+	}
+	if offered := version.Subresources; offered != nil {
+		if kind.hasStatus = offered.Status != nil; offered.Scale != nil {
+			kind.replicas = offered.Scale.SpecReplicasPath
+		}
+	}
+	return kind, err
 }
 
 func (k *custom) Shape() decode.Shape { return schemaShape{k.structure, true} }
@@ -92,6 +108,7 @@ func (k *custom) Create(minor int, data []byte) (Answer, error) {
 	ctx := context.Background()
 	answer.Invalid = slices.Concat(answer.Invalid,
 		validation.ValidateCustomResource(nil, object, k.schema),
+		k.validateScale(object),
 		objectmeta.Validate(ctx, nil, object, k.structure, false),
 		listtype.ValidateListSetsAndMaps(nil, k.structure, object),
 	)
@@ -102,14 +119,23 @@ func (k *custom) Create(minor int, data []byte) (Answer, error) {
 	return answer, nil
 }
 
+// validateScale follows ValidateScaleSpec, whose package imports etcd.
+func (k *custom) validateScale(object map[string]any) field.ErrorList {
+	path := strings.TrimPrefix(k.replicas, ".")
+	count, _, err := unstructured.NestedInt64(object, strings.Split(path, ".")...)
+	if path == "" || err == nil && count >= 0 && count <= math.MaxInt32 {
+		return nil
+	}
+	written, _, _ := unstructured.NestedFieldNoCopy(object, strings.Split(path, ".")...)
+	return field.ErrorList{field.Invalid(field.NewPath(path), written, "must be a whole number from 0 to 2147483647")}
+}
+
 func (k *custom) Store(_ int, data []byte) ([]byte, error) {
 	object, _, err := k.decode(data)
 	if err != nil {
 		return nil, err
 	}
-	if object["apiVersion"] != k.apiVersion {
-		return nil, ErrOtherVersion // a webhook may convert it
-	}
+	object["apiVersion"] = k.apiVersion
 	return json.Marshal(object)
 }
 
@@ -169,12 +195,12 @@ func blocksRules(fault *field.Error) bool {
 	}, fault.Type)
 }
 
-// Metadata judges what every kind has in common. Each kind has its own rule for names, so any name passes,
-// except in the controllers' groups: those come from CRDs, which all share one rule.
+// Metadata judges what every kind has in common. Each kind has its own rule for names, so any that fits in a
+// URL passes, except in the controllers' groups: those come from CRDs, which all share one rule.
 func Metadata(object []byte) (Answer, error) {
 	var typed metav1.TypeMeta
 	_ = kjson.UnmarshalCaseSensitivePreserveInts(object, &typed) // an object has both fields
-	name := func(string, bool) []string { return nil }
+	name := func(name string, _ bool) []string { return content.IsPathSegmentName(name) }
 	if group := typed.GroupVersionKind().Group; group == "argoproj.io" || strings.HasSuffix(group, ".fluxcd.io") {
 		name = metavalidation.NameIsDNSSubdomain
 	}
@@ -201,6 +227,11 @@ type schemaShape struct {
 }
 
 func (s schemaShape) Fields() []string { return slices.Sorted(maps.Keys(s.Properties)) }
+
+func (s schemaShape) MergesItems(key string) bool {
+	listType := s.Properties[key].XListType
+	return listType != nil && *listType == "map"
+}
 
 func (s schemaShape) Field(key string) decode.Shape {
 	if s.isRoot && key == "metadata" {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
@@ -11,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// largeDefinition is the size past which a CRD's own schemas are not validated.
-// That compiles all their CEL, and a CRD so large comes from a generator.
-const largeDefinition = 16 << 10
+var definitionKind = schema.GroupVersionKind{Group: definitionsGroup, Version: "v1", Kind: "CustomResourceDefinition"}
+
+var judgedDefinitions byContent[Answer]
 
 // definitionStrategy follows pkg/registry/customresourcedefinition in k8s.io/apiextensions-apiserver.
 func definitionStrategy() strategy {
@@ -24,7 +25,7 @@ func definitionStrategy() strategy {
 			crd.Status.StoredVersions = append(slices.Clone(status.StoredVersions), name)
 		}
 	}
-	return direct[*definition]{
+	byHand := direct[*definition]{
 		clusterScoped: true,
 		prepare:       func(crd *definition) { store(crd, apiextensions.CustomResourceDefinitionStatus{}) },
 		prepareUpdate: func(crd, old *definition) { store(crd, old.Status) },
@@ -37,12 +38,37 @@ func definitionStrategy() strategy {
 		update: func(crd, old *definition) field.ErrorList {
 			return validation.ValidateCustomResourceDefinitionUpdate(context.Background(), crd, old)
 		},
-	}.in(definitionsGroup)
+	}
+	// A CRD has no declarative validation. Hiding those methods spares a conversion of all its schemas.
+	return struct{ strategy }{byHand}
 }
 
-// withoutLargeSchemas gives a large CRD schemas that take anything. Any other object is returned as it is.
-func withoutLargeSchemas(gvk schema.GroupVersionKind, object []byte) []byte {
-	if gvk.Group != definitionsGroup || len(object) <= largeDefinition {
+// writtenNames maps the fields of the internal type to those of v1. It holds at the top what all versions share.
+var writtenNames = strings.NewReplacer(
+	"spec.validation", "spec.versions[0].schema",
+	"spec.subresources", "spec.versions[0].subresources",
+	"spec.additionalPrinterColumns", "spec.versions[0].additionalPrinterColumns",
+	"spec.selectableFields", "spec.versions[0].selectableFields",
+	"spec.conversion.webhookClientConfig", "spec.conversion.webhook.clientConfig",
+	"spec.conversion.conversionReviewVersions", "spec.conversion.webhook.conversionReviewVersions",
+	"].JSONPath", "].jsonPath",
+)
+
+// nameAsWritten also sorts the errors, since upstream walks a schema's properties in no order.
+func nameAsWritten(invalid field.ErrorList) {
+	for _, fault := range invalid {
+		if fault.Field == "spec.version" {
+			fault.Field = "spec.versions[0].name"
+		}
+		fault.Field = writtenNames.Replace(fault.Field)
+	}
+	slices.SortStableFunc(invalid, func(a, b *field.Error) int { return strings.Compare(a.Field, b.Field) })
+}
+
+// withoutSchemas gives a CRD schemas that take anything, since an update may change
+// them freely and they are slow to validate. Any other object is returned as it is.
+func withoutSchemas(gvk schema.GroupVersionKind, object []byte) []byte {
+	if gvk != definitionKind {
 		return object
 	}
 	type fields = map[string]json.RawMessage

@@ -67,8 +67,8 @@ func (d direct[T]) DeclarativeValidationConfig(context.Context, runtime.Object, 
 	return config
 }
 
-// A metadataStrategy judges a kind that has no strategy here, such as a webhook
-// configuration, by its metadata alone. Its scope is unknown, and harmless.
+// A metadataStrategy judges a kind that has no strategy here, such as an
+// Event, by its metadata alone. Its scope is unknown, and harmless.
 type metadataStrategy struct{ strategy }
 
 func (metadataStrategy) NamespaceScoped() bool                                            { return true }

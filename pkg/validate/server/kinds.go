@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"maps"
 	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
@@ -16,6 +17,8 @@ import (
 	podutil "k8s.io/kubernetes/pkg/api/pod"
 	"k8s.io/kubernetes/pkg/apis/apps"
 	appsvalidation "k8s.io/kubernetes/pkg/apis/apps/validation"
+	"k8s.io/kubernetes/pkg/apis/certificates"
+	certificatesvalidation "k8s.io/kubernetes/pkg/apis/certificates/validation"
 	"k8s.io/kubernetes/pkg/apis/core"
 	"k8s.io/kubernetes/pkg/apis/core/validation"
 	"k8s.io/kubernetes/pkg/apis/discovery"
@@ -30,7 +33,7 @@ import (
 // directStrategies holds the other kinds. Each follows its strategy.go under
 // pkg/registry in k8s.io/kubernetes, less what cannot change a verdict.
 var directStrategies = sync.OnceValue(func() map[string]strategy {
-	return map[string]strategy{
+	all := map[string]strategy{
 		"/ConfigMap":      plain(validation.ValidateConfigMap, validation.ValidateConfigMapUpdate).in(""),
 		"/Endpoints":      plain(validation.ValidateEndpointsCreate, validation.ValidateEndpointsUpdate).in(""),
 		"/Secret":         plain(validation.ValidateSecret, validation.ValidateSecretUpdate).in(""),
@@ -56,6 +59,12 @@ var directStrategies = sync.OnceValue(func() map[string]strategy {
 			},
 		}.in(aggregatorGroup),
 
+		certificates.GroupName + "/CertificateSigningRequest": direct[*certificates.CertificateSigningRequest]{
+			clusterScoped: true, validate: certificatesvalidation.ValidateCertificateSigningRequestCreate,
+			prepare: func(request *certificates.CertificateSigningRequest) {
+				request.Status = certificates.CertificateSigningRequestStatus{}
+			},
+		}.in(certificates.GroupName),
 		discovery.GroupName + "/EndpointSlice": plain(
 			discoveryvalidation.ValidateEndpointSliceCreate, discoveryvalidation.ValidateEndpointSliceUpdate).in(discovery.GroupName),
 		resource.GroupName + "/ResourceClaim": deviceStrategy(
@@ -63,6 +72,8 @@ var directStrategies = sync.OnceValue(func() map[string]strategy {
 		resource.GroupName + "/ResourceClaimTemplate": deviceStrategy(
 			resourcevalidation.ValidateResourceClaimTemplate, resourcevalidation.ValidateResourceClaimTemplateUpdate),
 	}
+	maps.Copy(all, admissionStrategies())
+	return all
 })
 
 // validateNamespace adds the PodSecurity plugin's verdict on its own labels.

@@ -27,12 +27,13 @@ type Kind interface {
 	Shape() decode.Shape
 	Create(minor int, object []byte) (Answer, error)
 	// Store returns the object as the server holds it once it is created and in use, in this version.
+	// A custom resource is converted as it would be with no webhook.
 	Store(minor int, object []byte) ([]byte, error)
 	// Update takes what Store returned, and the whole object that is to replace it.
 	Update(minor int, live, next []byte) (field.ErrorList, error)
 }
 
-// An Answer is what the server has against a new object.
+// An Answer is what the server has against a new object. It may be shared, so it is only read.
 type Answer struct {
 	Misfits    field.ErrorList // unknown fields and values that do not decode; the rest was judged without them
 	Invalid    field.ErrorList

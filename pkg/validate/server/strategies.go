@@ -30,16 +30,22 @@ import (
 	"k8s.io/kubernetes/pkg/registry/rbac/role"
 	"k8s.io/kubernetes/pkg/registry/rbac/rolebinding"
 	"k8s.io/kubernetes/pkg/registry/resource/deviceclass"
+	"k8s.io/kubernetes/pkg/registry/resource/devicetaintrule"
+	"k8s.io/kubernetes/pkg/registry/scheduling/podgroup"
 	"k8s.io/kubernetes/pkg/registry/scheduling/priorityclass"
+	"k8s.io/kubernetes/pkg/registry/scheduling/workload"
 	"k8s.io/kubernetes/pkg/registry/storage/csidriver"
+	"k8s.io/kubernetes/pkg/registry/storage/csinode"
+	"k8s.io/kubernetes/pkg/registry/storage/csistoragecapacity"
 	"k8s.io/kubernetes/pkg/registry/storage/storageclass"
+	"k8s.io/kubernetes/pkg/registry/storage/volumeattachment"
 	"k8s.io/kubernetes/pkg/registry/storage/volumeattributesclass"
 )
 
 // A strategy is how the server prepares and validates one kind.
 type strategy = rest.RESTCreateUpdateStrategy
 
-// upstreamStrategies holds, by group and kind, those that can be imported without etcd and the informers.
+// upstreamStrategies holds, by group and kind, those that can be imported without etcd.
 var upstreamStrategies = sync.OnceValue(func() map[string]strategy {
 	return map[string]strategy{
 		"apps/DaemonSet":                          daemonset.Strategy,
@@ -68,6 +74,12 @@ var upstreamStrategies = sync.OnceValue(func() map[string]strategy {
 		"rbac.authorization.k8s.io/RoleBinding":                   rolebinding.Strategy,
 		"resource.k8s.io/DeviceClass":                             deviceclass.Strategy,
 		"scheduling.k8s.io/PriorityClass":                         priorityclass.Strategy,
+		"resource.k8s.io/DeviceTaintRule":                         devicetaintrule.Strategy,
+		"scheduling.k8s.io/PodGroup":                              podgroup.NewStrategy(),
+		"scheduling.k8s.io/Workload":                              workload.Strategy,
+		"storage.k8s.io/CSINode":                                  csinode.Strategy,
+		"storage.k8s.io/CSIStorageCapacity":                       csistoragecapacity.Strategy,
+		"storage.k8s.io/VolumeAttachment":                         volumeattachment.Strategy,
 		"storage.k8s.io/CSIDriver":                                csidriver.Strategy,
 		"storage.k8s.io/StorageClass":                             storageclass.Strategy,
 		"storage.k8s.io/VolumeAttributesClass":                    volumeattributesclass.Strategy,

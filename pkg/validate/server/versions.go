@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -25,6 +26,12 @@ type Version struct {
 
 // ServedBy reports whether a minor has the version. An alpha or a beta may still be switched off.
 func (v Version) ServedBy(minor int) bool { return v.Introduced <= minor && minor < v.Removed }
+
+// IsOffByDefault holds for every alpha, and for the betas that came in 1.24 or later, but for those of flow control.
+func (v Version) IsOffByDefault() bool {
+	isNewBeta := strings.Contains(v.Version, "beta") && v.Introduced >= 24 && v.Group != "flowcontrol.apiserver.k8s.io"
+	return isNewBeta || strings.Contains(v.Version, "alpha")
+}
 
 // unrecorded gives the removals that upstream's types cannot tell, since they are deleted or have no lifecycle.
 var unrecorded = []struct {

@@ -39,6 +39,7 @@ spec:
   - name: v1
     served: true
     storage: true
+    subresources: {scale: {specReplicasPath: .spec.min, statusReplicasPath: .status.size}}
     schema:
       openAPIV3Schema:
         type: object

@@ -301,11 +301,92 @@ kind: ResourceClaimTemplate
 metadata: {name: gpu, namespace: shop}
 spec: {spec: {devices: {requests: [{name: gpu, exactly: {deviceClassName: gpus}}]}}}
 ---
+# No server has the group example.net, so no webhook is ever called, and no policy applies.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata: {name: guard}
 webhooks:
-- {name: guard.example.com, admissionReviewVersions: [v1], sideEffects: None, clientConfig: {service: {name: guard, namespace: shop}}}
+- name: guard.example.com
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  failurePolicy: Ignore
+  timeoutSeconds: 5
+  clientConfig: {service: {name: guard, namespace: shop, path: /check, port: 8443}}
+  rules: [{apiGroups: [example.net], apiVersions: [v1], operations: [CREATE], resources: [toys], scope: Namespaced}]
+  matchConditions: [{name: named, expression: "object.metadata.name != 'a'"}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata: {name: filler}
+webhooks:
+- name: filler.example.com
+  admissionReviewVersions: [v1, v1beta1]
+  sideEffects: NoneOnDryRun
+  matchPolicy: Exact
+  reinvocationPolicy: IfNeeded
+  clientConfig: {url: "https://127.0.0.1/fill"}
+  rules: [{apiGroups: [example.net], apiVersions: ["*"], operations: [UPDATE], resources: [toys/status]}]
+  namespaceSelector: {matchExpressions: [{key: team, operator: In, values: [shop]}]}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: few}
+spec:
+  failurePolicy: Fail
+  paramKind: {apiVersion: v1, kind: ConfigMap}
+  matchConstraints:
+    resourceRules: [{apiGroups: [example.net], apiVersions: [v1], operations: [CREATE], resources: [toys]}]
+  variables: [{name: most, expression: int(params.data.most)}]
+  validations: [{expression: object.spec.count <= variables.most, messageExpression: "'too many'", reason: Forbidden}]
+  auditAnnotations: [{key: count, valueExpression: string(object.spec.count)}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: few}
+spec:
+  policyName: few
+  validationActions: [Deny, Audit]
+  paramRef: {name: limits, namespace: shop, parameterNotFoundAction: Allow}
+  matchResources: {objectSelector: {matchLabels: {app: web}}}
+---
+apiVersion: admissionregistration.k8s.io/v1beta1
+kind: MutatingAdmissionPolicy
+metadata: {name: one}
+spec:
+  reinvocationPolicy: Never
+  matchConstraints:
+    resourceRules: [{apiGroups: [example.net], apiVersions: [v1], operations: [CREATE], resources: [toys]}]
+  mutations: [{patchType: ApplyConfiguration, applyConfiguration: {expression: "Object{spec: Object.spec{count: 1}}"}}]
+---
+apiVersion: admissionregistration.k8s.io/v1beta1
+kind: MutatingAdmissionPolicyBinding
+metadata: {name: one}
+spec: {policyName: one, matchResources: {matchPolicy: Equivalent}}
+---
+apiVersion: certificates.k8s.io/v1
+kind: CertificateSigningRequest
+metadata: {name: web}
+spec:
+  signerName: example.com/web
+  usages: [server auth]
+  expirationSeconds: 3600
+  request: LS0tLS1CRUdJTiBDRVJUSUZJQ0FURSBSRVFVRVNULS0tLS0KTUlISU1IQUNBUUF3RGpFTU1Bb0dBMVVFQXd3RGQyVmlNRmt3RXdZSEtvWkl6ajBDQVFZSUtvWkl6ajBEQVFjRApRZ0FFSnI3L1MzSWRnOTR3Umo5OFNKNFZVR2tnQ1MyU3UxWWE2Z3kzdTdHbUxzelppWWErZUhXN0RPMkdaMzZECklaTDhzb09PQkJLdWI1SjUreEZmWGdxaXZhQUFNQW9HQ0NxR1NNNDlCQU1DQTBnQU1FVUNJQkJsb0loZm01ZHUKYzNSbDFFaDIrdURoZGY4TWhUK2hFS0g4OGxHTGZzYUlBaUVBNFBiV0ZSMkY0cjdOUHU3dGdBZnppY1E4bWoraApwOW1iWkRXbmx0RFI0Nms9Ci0tLS0tRU5EIENFUlRJRklDQVRFIFJFUVVFU1QtLS0tLQo=
+---
+apiVersion: storage.k8s.io/v1
+kind: CSIStorageCapacity
+metadata: {name: fast, namespace: shop}
+storageClassName: fast
+capacity: 1Ti
+---
+apiVersion: storage.k8s.io/v1
+kind: CSINode
+metadata: {name: first}
+spec: {drivers: [{name: disk.example.com, nodeID: first, allocatable: {count: 8}}]}
+---
+apiVersion: storage.k8s.io/v1
+kind: VolumeAttachment
+metadata: {name: data}
+spec: {attacher: disk.example.com, nodeName: first, source: {persistentVolumeName: data}}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -318,7 +399,14 @@ spec:
   - name: v1
     served: true
     storage: true
-    schema: {openAPIV3Schema: {type: object, properties: {text: {type: string, default: none}}}}
+    additionalPrinterColumns: [{name: Text, type: string, jsonPath: .text}]
+    schema:
+      openAPIV3Schema:
+        type: object
+        x-kubernetes-validations: [{rule: "self.text != 'a'", message: it is too short}]
+        properties:
+          text: {type: string, default: none, maxLength: 80, pattern: "^[a-z]+$"}
+          tags: {type: array, x-kubernetes-list-type: set, items: {type: string}}
 ---
 apiVersion: example.com/v1
 kind: Queue

@@ -9,6 +9,7 @@
 #   help: change the pods as the message says, or lower the Namespace's enforce label
 package ensemble.rules["pod-security"]
 
+import data.ensemble.lib.owners
 import data.ensemble.lib.scc
 import data.ensemble.lib.scc_defaults
 import data.ensemble.lib.switches
@@ -48,12 +49,17 @@ _labels(name) := object.get(namespace.metadata, "labels", {}) if {
 _namespace(name) := input.index[concat("", ["/Namespace//", name])]
 
 _managed := {[application.spec.destination.namespace, labels] |
-	some unit in input.units
-	application := unit.owners[0].object
+	some application in _owners
 	labels := application.spec.syncPolicy.managedNamespaceMetadata.labels
 	labels["pod-security.kubernetes.io/enforce"]
 	"CreateNamespace=true" in switches.application_options(application)
 }
+
+# A workload's owner may also be in context.
+_owners := array.concat(
+	[unit.owners[0].object | some unit in input.units],
+	[owners.of(pod.object) | some pod in workloads.plain],
+)
 
 # The pod as Pod Security sees it. One that no SCC admits is for the SCC rules to report.
 _admitted(pod) := {"spec": pod.spec, "doubts": set()} if not scc.applies(pod)

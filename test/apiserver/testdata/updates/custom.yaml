@@ -10,7 +10,7 @@ context:
         - name: v1
           served: true
           storage: true
-          schema:
+          schema: &schema
             openAPIV3Schema:
               type: object
               properties:
@@ -34,6 +34,7 @@ context:
                         properties:
                           name: {type: string}
                           slot: {type: integer, x-kubernetes-validations: [{rule: self == oldSelf}]}
+        - {name: v2, served: true, storage: false, schema: *schema}
 object: {apiVersion: example.com/v1, kind: Disk, spec: {size: 2}}
 pairs:
   free field: [{}, {spec.note: a}]
@@ -42,6 +43,8 @@ pairs:
   fixed field dropped: [{spec.zone: a}, {}]
   grown: [{}, {spec.size: 3}]
   shrunk: [{}, {spec.size: 1}]
+  grown in another version: [{}, {apiVersion: example.com/v2, spec.size: 3}]
+  shrunk in another version: [{}, {apiVersion: example.com/v2, spec.size: 1}]
   default spelled: [{}, {spec.tier: cold}]
   default left: [{}, {spec.tier: hot}]
   back to the default: [{spec.tier: hot}, {}]
