@@ -73,23 +73,26 @@ all := [{"object": o, "role": role} | some o in input.kinds["/ConfigMap"]; some 
 func TestOnlyRulesThatCanFireAreParsed(t *testing.T) {
 	plain, changed := app(t, configMap), app(t, configMap)
 	changed.Previous = app(t, secret("type: Opaque")).Units
+	spoke := app(t, configMap)
+	spoke.Units[0].Owners = []inventory.Owner{{Object: read(t, "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}}")[0]}}
 	skip := map[string][]string{"switched off": {"r"}}
 	for name, test := range map[string]struct {
 		custom string
 		in     inventory.Input
 		loaded bool
 	}{
-		"by default":        {"", plain, true},
-		"switched off":      {"", plain, false},
-		"its distro":        {"distros: [kubernetes]", plain, true},
-		"another distro":    {"distros: [openshift]", plain, false},
-		"its kind":          {"needs: [/Secret, /ConfigMap]", plain, true},
-		"another kind":      {"needs: [/Secret]", plain, false},
-		"its kind, removed": {"needs: [/Secret]", changed, true},
-		"a change":          {"needs: [changes]", changed, true},
-		"no change":         {"needs: [changes]", plain, false},
-		"a shared object":   {"needs: [shared]", app(t, configMap, configMap), true},
-		"no shared object":  {"needs: [shared]", plain, false},
+		"by default":         {"", plain, true},
+		"switched off":       {"", plain, false},
+		"its distro":         {"distros: [kubernetes]", plain, true},
+		"another distro":     {"distros: [openshift]", plain, false},
+		"its kind":           {"needs: [/Secret, /ConfigMap]", plain, true},
+		"another kind":       {"needs: [/Secret]", plain, false},
+		"its kind, removed":  {"needs: [/Secret]", changed, true},
+		"its kind, on a hub": {"needs: [argoproj.io/Application]", spoke, true},
+		"a change":           {"needs: [changes]", changed, true},
+		"no change":          {"needs: [changes]", plain, false},
+		"a shared object":    {"needs: [shared]", app(t, configMap, configMap), true},
+		"no shared object":   {"needs: [shared]", plain, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			engine, err := open(t, map[string]string{"rules/r/rule.rego": ruleSource("r", test.custom, "}")}).New(nil)

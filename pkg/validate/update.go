@@ -136,16 +136,16 @@ func (e edit) isPart() (bool, error) {
 	if e.before.APIVersion != e.after.APIVersion && server.BuiltIn(gvkOf(e.after)) == nil {
 		return true, nil // it has the defaults of the version that it was written in
 	}
-	if lacks, err := lacksFields(e.deployedKind(), e.minor, e.before, e.beforeHow); err != nil || lacks && !e.beforeHow.replaced {
-		return true, err
+	// A missing field alone is not enough: a refusal that is passed over may hide a forced recreation.
+	for object, how := range map[*manifest.Object]manner{e.before: e.beforeHow, e.after: e.afterHow} {
+		if how.fragment || how.mayMerge {
+			if lacks, err := lacksFields(e.kind, e.minor, object, how); lacks || err != nil {
+				return true, err
+			}
+		}
 	}
-	if !e.afterHow.fragment && !e.afterHow.mayMerge {
-		return false, nil
-	}
-	return lacksFields(e.kind, e.minor, e.after, e.afterHow)
+	return false, nil
 }
-
-func (e edit) deployedKind() server.Kind { return cmp.Or(server.BuiltIn(gvkOf(e.before)), e.kind) }
 
 // ownFaults returns a test for the errors that are not about the edit.
 func (e edit) ownFaults() (func(*field.Error) bool, error) {
@@ -154,7 +154,7 @@ func (e edit) ownFaults() (func(*field.Error) bool, error) {
 		return nil, err
 	}
 	// What the server would have refused was never deployed, so its repair is no update.
-	was, wasErr := ask(e.deployedKind(), e.minor, e.before, e.beforeHow)
+	was, wasErr := ask(cmp.Or(server.BuiltIn(gvkOf(e.before)), e.kind), e.minor, e.before, e.beforeHow)
 	is, err := ask(e.kind, e.minor, e.after, e.afterHow)
 	if err := errors.Join(wasErr, err); err != nil {
 		return nil, err

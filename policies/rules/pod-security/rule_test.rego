@@ -100,3 +100,18 @@ test_an_application_labels_its_namespace[name] if {
 	})
 	count(rule.findings) == want with input as given
 }
+
+test_an_application_in_context_labels_its_namespace if {
+	policy := {"syncOptions": ["CreateNamespace=true"], "managedNamespaceMetadata": {"labels": {_enforce: "baseline"}}}
+	application := {
+		"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": {"name": "web", "namespace": "argocd"},
+		"spec": {"source": {"path": "app"}, "destination": {"namespace": "shop"}, "syncPolicy": policy},
+	}
+	given := ensemble.input({
+		"cluster": {"distro": "kubernetes"},
+		"objects": [_host_pod],
+		"context": [application],
+		"units": {"app": {"dirs": ["app"]}},
+	})
+	count(rule.findings) == 1 with input as given
+}
