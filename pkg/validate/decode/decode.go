@@ -28,7 +28,7 @@ const UnknownField field.ErrorType = "FieldUnknown"
 func Strict(data []byte, into any, at *field.Path) (field.ErrorList, error) {
 	target := reflect.ValueOf(into).Elem()
 	if !mayHoldHugeQuantity(data) {
-		if unknown, err := kjson.UnmarshalStrict(data, into, kjson.DisallowUnknownFields); err == nil && len(unknown) == 0 {
+		if decodes(data, into, kjson.DisallowUnknownFields) {
 			return nil, nil
 		}
 		target.SetZero()
@@ -66,7 +66,9 @@ func mend(value any, as reflect.Type, at *field.Path, faults *field.ErrorList) a
 	case as.Kind() == reflect.Struct && isMap:
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			if known, ok := fieldsOf(as)[key]; ok {
-				entries[key] = mend(entries[key], known.Type, at.Child(key), faults)
+				if entries[key] = mend(entries[key], known.Type, at.Child(key), faults); entries[key] == nil {
+					delete(entries, key) // as the server does; a duration's decoder refuses null
+				}
 			} else {
 				*faults = append(*faults, &field.Error{Type: UnknownField, Field: at.Child(key).String()})
 				delete(entries, key)
@@ -92,7 +94,14 @@ func fits(value any, as reflect.Type) bool {
 	if err != nil || as == reflect.TypeFor[resource.Quantity]() && IsHugeQuantity(string(data)) {
 		return false
 	}
-	return kjson.UnmarshalCaseSensitivePreserveInts(data, reflect.New(as).Interface()) == nil
+	return decodes(data, reflect.New(as).Interface(), kjson.DisallowDuplicateFields)
+}
+
+// decodes reports whether upstream's decoder takes the data. That of OLM's UpdateStrategy panics on a missing field.
+func decodes(data []byte, into any, strictness kjson.StrictOption) bool {
+	defer func() { _ = recover() }()
+	faults, err := kjson.UnmarshalStrict(data, into, strictness)
+	return err == nil && len(faults) == 0
 }
 
 func filler(value any, as reflect.Type) any {
