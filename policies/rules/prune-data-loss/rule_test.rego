@@ -83,6 +83,7 @@ test_removal_loses_data[name] if {
 			[],
 		],
 		"namespace with a protected claim": [_namespace, [_argo(_plain, "Prune=false")]],
+		"project": [object.union(_namespace, {"apiVersion": "project.openshift.io/v1", "kind": "Project"}), [_plain]],
 		"namespace with an ensemble": [_namespace, [_pravega({})]],
 		"definition": [_definition, [_ledger]],
 		"volume": [_deleted_volume, []],
@@ -225,6 +226,8 @@ _prometheus(replicas, retention) := _object(
 	{"replicas": replicas, "storage": {"volumeClaimTemplate": {}}, "persistentVolumeClaimRetentionPolicy": retention},
 )
 
+_topic := _object("kafka.strimzi.io/v1beta2", "KafkaTopic", "orders", {})
+
 _rabbit(spec) := _object("rabbitmq.com/v1beta1", "RabbitmqCluster", "mq", spec)
 
 _machine(spec) := _object("kubevirt.io/v1", "VirtualMachine", "vm", spec)
@@ -244,6 +247,7 @@ test_operator_deletes_data[name] if {
 		"Strimzi pool": _pool(_disk(0, true)),
 		"Strimzi's second disk": _pool({"type": "jbod", "volumes": [_disk(0, false), _disk(1, true)]}),
 		"Strimzi cluster": _object("kafka.strimzi.io/v1beta2", "Kafka", "bus", {"kafka": {"storage": _disk(0, true)}}),
+		"Strimzi topic": _topic,
 		"ECK's own claim": _elastic({"nodeSets": [{"name": "hot"}]}),
 		"ECK template": _elastic({"nodeSets": [{"volumeClaimTemplates": [{"spec": _claim_spec("fast")}]}]}),
 		"Prometheus": _prometheus(1, _delete),
@@ -277,6 +281,7 @@ test_operator_keeps_data[name] if {
 		"Zalando's configuration": [_zalando({}), [keeping]],
 		"Strimzi's default": [_pool({"type": "persistent-claim"}), []],
 		"Strimzi with no claims": [_pool({"type": "ephemeral", "deleteClaim": true}), []],
+		"Strimzi's unmanaged topic": [_annotated(_topic, "strimzi.io/managed", "false"), []],
 		"ECK's policy": [_elastic({"volumeClaimDeletePolicy": "DeleteOnScaledownOnly", "nodeSets": [{}]}), []],
 		"ECK's class": [_elastic({"nodeSets": [{"volumeClaimTemplates": [{"spec": _claim_spec("kept")}]}]}), []],
 		"ECK with no claims": [_elastic({"nodeSets": [own_volume]}), []],
