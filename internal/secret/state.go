@@ -29,6 +29,7 @@ var (
 	fluxVariable = lazyregexp.Matcher(`^\$\{[A-Za-z_]\w*(:?[=-](""|'')?|\^\^?|,,?|(:\d+){1,2})?\}$`)
 	vaultPath    = lazyregexp.Matcher(`^<path:[^<>#\n]+#[^<>\n]+>$`)
 	vaultKey     = lazyregexp.Matcher(`^<[^<>\n]+>$`)
+	bankVaults   = lazyregexp.Matcher(`^(>>)?vault:[\w.-]+(/[\w.-]+)+#[\w.-]+(#\d+)?$`)
 	onePassword  = lazyregexp.Matcher(`^(op:/(/[^/\n]+){3,4}|\{\{ *op:/(/[^/\n]+){3,4} *\}\})$`)
 
 	// Open Cluster Management's functions that read a Secret, in a manifest that becomes part of a Policy.
@@ -82,7 +83,8 @@ func (s setting) classify(key string, written any, text string) State {
 	case ciphertext(trimmed):
 		return Ciphertext
 	// Flux substitutes in the manifest, so it cannot see a variable under base64.
-	case fluxVariable(strings.TrimSpace(asWritten)), vaultPath(trimmed), s.vault && vaultKey(trimmed), onePassword(trimmed), policyLookup(trimmed):
+	case fluxVariable(strings.TrimSpace(asWritten)), vaultPath(trimmed), s.vault && vaultKey(trimmed),
+		bankVaults(trimmed), onePassword(trimmed), policyLookup(trimmed):
 		return Placeholder
 	case s.nested && someExpression(asWritten) && !quotedOnly(asWritten):
 		if wholeExpression(strings.TrimSpace(asWritten)) {

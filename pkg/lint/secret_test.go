@@ -40,6 +40,8 @@ func TestSecretStates(t *testing.T) {
 		{"stringData", "<path:kv/data/shop#token | base64decode>", "placeholder"},
 		{"stringData", "<path:kv#a>hunter2<path:kv#b>", "readable"},
 		{"stringData", "<password>", "readable"},
+		{"stringData", "vault:secret/data/shop/db#password#2", "placeholder"},
+		{"stringData", "vault:hunter2#1", "readable"},
 		{"stringData", "op://vault/my item/password", "placeholder"},
 		{"stringData", "op://vault/item/password\nhunter2", "readable"},
 	} {
