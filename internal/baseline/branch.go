@@ -62,6 +62,8 @@ func (b branch) deploys(cluster string) bool {
 type Alternative struct {
 	gitfs.Doubt
 	Reported gitfs.Base // the base that those clusters were judged against first
+	// Dropped holds the bootstrap paths that count as declared still. With any, the commit is the base itself.
+	Dropped []selection.Dropped
 
 	appliesTo func(cluster string) bool
 }
@@ -70,7 +72,7 @@ type Alternative struct {
 func (b branch) former() (all []Alternative) {
 	for _, former := range b.Former {
 		old := b.earlier[former.Branch]
-		all = append(all, Alternative{gitfs.Doubt{Base: former.Base}, b.Base, func(cluster string) bool {
+		all = append(all, Alternative{Doubt: gitfs.Doubt{Base: former.Base}, Reported: b.Base, appliesTo: func(cluster string) bool {
 			_, existed := old.Cluster(cluster)
 			return b.deploys(cluster) && (!existed || old.BranchOf(cluster) == former.Branch)
 		}})
@@ -78,9 +80,18 @@ func (b branch) former() (all []Alternative) {
 	return all
 }
 
+// asBefore keeps the bootstrap paths that the change drops, so that it cannot hide what it does to their files.
+func (b branch) asBefore(dropped []selection.Dropped) []Alternative {
+	dropped = slices.DeleteFunc(slices.Clone(dropped), func(d selection.Dropped) bool { return !b.deploys(d.Cluster) })
+	if len(dropped) == 0 {
+		return nil
+	}
+	return []Alternative{{Doubt: gitfs.Doubt{Base: b.Base}, Reported: b.Base, Dropped: dropped, appliesTo: b.deploys}}
+}
+
 func (b branch) doubts() (all []Alternative) {
 	for _, doubt := range b.Doubts {
-		all = append(all, Alternative{doubt, b.Base, b.deploys})
+		all = append(all, Alternative{Doubt: doubt, Reported: b.Base, appliesTo: b.deploys})
 	}
 	return all
 }

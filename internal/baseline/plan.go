@@ -132,6 +132,7 @@ func (plan *Plan) findOrphans(store source.Store) (err error) {
 func (plan *Plan) addBranches(ctx context.Context, first branch, rev string) error {
 	branches, linted := []branch{first}, plan.Linted()
 	plan.ownBranch = map[string]*Baseline{}
+	dropped := map[string][]selection.Dropped{first.Commit: plan.Dropped}
 	for _, c := range linted {
 		if slices.ContainsFunc(branches, func(b branch) bool { return b.deploys(c.Name) }) {
 			continue
@@ -147,6 +148,7 @@ func (plan *Plan) addBranches(ctx context.Context, first branch, rev string) err
 		if err != nil {
 			return err
 		}
+		dropped[b.Commit] = other.Dropped
 		for i, own := range other.Clusters {
 			if own.Linted && own.Origin == selection.Declared {
 				plan.Clusters[i].Previous, plan.ownBranch[own.Name] = own.Previous, other.Main
@@ -156,6 +158,9 @@ func (plan *Plan) addBranches(ctx context.Context, first branch, rev string) err
 	}
 	for _, b := range branches {
 		plan.Former, plan.Doubts = append(plan.Former, b.former()...), append(plan.Doubts, b.doubts()...)
+		if plan.CoversTree() {
+			plan.Former = append(plan.Former, b.asBefore(dropped[b.Commit])...)
+		}
 	}
 	return nil
 }
@@ -166,7 +171,9 @@ func (plan *Plan) Against(ctx context.Context, alternative Alternative, commit s
 	if err != nil {
 		return Comparison{}, err
 	}
-	chosen := selection.WithBaseline(plan.bare, plan.today, base.forSelection())
+	deployed := base.forSelection()
+	deployed.Kept = alternative.Dropped
+	chosen := selection.WithBaseline(plan.bare, plan.today, deployed)
 	for i, c := range chosen.Clusters {
 		// Orphans may have brought further clusters into the run.
 		linted := c.Linted || c.Origin == selection.Declared && plan.Clusters[i].Linted

@@ -14,7 +14,6 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/owner"
-	"github.com/ensemblectl/ensemblectl/pkg/owner/argocd"
 	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
@@ -22,53 +21,69 @@ import (
 // carryOut builds what the result's plan names.
 func (r *result) carryOut(ctx context.Context, w world) {
 	var parts []*project.Content
+	roots := w.roots[r.cluster]
 	r.meet(r.plan.Err)
-	r.beside = outputsRead(w.roots[r.cluster], r.plan)
-	for _, how := range r.plan.Recipes {
-		if root := rootOf(w.roots[r.cluster], how); root != nil {
-			if r.root = cmp.Or(r.root, root.Name); len(how.Edits) == 0 && readsAlike(*root, how) {
-				if r.root == root.Name {
-					parts = append(parts, root.Content)
-				} else {
-					r.beside = append(r.beside, root.Name)
-				}
-				continue
-			}
-			if root.Folder != "" && how.Path == root.Folder && len(root.Content.Builds) > 0 {
-				how.RenderedFrom = root.Content.Builds[0].Recipe.Path
-			}
+	r.beside = outputsRead(roots, r.plan)
+	for i, how := range r.plan.Recipes {
+		root := rootOf(roots, how)
+		content, err := w.contentOf(ctx, how, root)
+		if root != nil {
+			r.root = cmp.Or(r.root, root.Name)
 		}
-		built, err := w.build(ctx, how)
-		if errors.Is(err, render.ErrOutside) && how.Source.URL == "" && w.repository(r.cluster).Prefix != "" {
-			err = &recipe.UnseenError{Reason: "it reads outside the root", Help: "move ensemble.yaml to the top of the repository"}
-		}
-		if r.meet(err); err == nil {
-			parts = append(parts, built.Content)
-		} else {
+		if r.meet(err); err != nil {
 			r.unbuilt = append(r.unbuilt, how.Key())
+			continue
+		}
+		if !isOutput(root, how) { // which is plain files, however it was built
+			r.vet(i, content)
+		}
+		if root != nil && root.Name != r.root && content == root.Content {
+			r.beside = append(r.beside, root.Name)
+		} else {
+			parts = append(parts, content)
 		}
 	}
 	if len(r.plan.Objects) > 0 {
 		parts = append(parts, project.Generated(r.plan.Objects, r.plan.Template))
 	}
-	if len(parts) > 0 && r.err == nil {
-		r.content, r.err = project.Join(parts)
+	if len(parts) == 0 || r.err != nil {
+		return
 	}
-	// Flux builds with plugins off (Build in fluxcd/pkg, kustomize/kustomize_generator.go).
-	if r.content != nil && r.owner.Kind == "Kustomization" && !isRendered(w.roots[r.cluster], r.plan.Recipes[0]) {
-		for _, left := range r.content.Generators() {
-			r.meet(&manifest.Error{File: left.At.File, Line: left.At.Line, Cause: "Flux runs no plugin; list the files under resources, and let Flux decrypt them"})
-		}
-	}
+	r.content, r.err = project.Join(parts)
 	// All that an overlay writes is judged, whether or not it is applied.
-	if r.content != nil && r.plan.Keep != nil && (r.root == "" || len(parts) > 1) {
+	if r.err == nil && r.plan.Keep != nil && (r.root == "" || len(parts) > 1) {
 		r.content, r.err = r.content.Keep(r.plan.Keep)
 	}
-	if i := slices.IndexFunc(w.roots[r.cluster], func(root load.Unit) bool { return root.Name == r.root }); i >= 0 && r.content != nil {
-		r.content, r.err = withEntryPoint(r.content, w.roots[r.cluster][i].Content, r.owner.ID)
+	if i := slices.IndexFunc(roots, func(root load.Unit) bool { return root.Name == r.root }); i >= 0 && r.err == nil && r.plan.Persists {
+		r.content, r.err = withEntryPoint(r.content, roots[i].Content, r.owner.ID)
 	}
-	if r.content != nil && r.plan.Finish != nil {
+	if r.err == nil && r.plan.Finish != nil {
 		r.err = r.finish()
+	}
+}
+
+// contentOf builds a recipe, unless the root that it names, if any, holds its objects already.
+func (w world) contentOf(ctx context.Context, how recipe.Recipe, root *load.Unit) (*project.Content, error) {
+	if root != nil && len(how.Edits) == 0 && w.readsAlike(*root, how) {
+		return root.Content, nil
+	}
+	if isOutput(root, how) && len(root.Content.Builds) > 0 {
+		how.RenderedFrom = root.Content.Builds[0].Recipe.Path
+	}
+	built, err := w.revision.BuildRecipe(ctx, how)
+	if errors.Is(err, render.ErrOutside) && how.Source.URL == "" && w.revision.Prefix != "" {
+		return nil, &recipe.UnseenError{Reason: "it reads outside the root", Help: "move ensemble.yaml to the top of the repository"}
+	} else if err != nil {
+		return nil, err
+	}
+	return built.Content, nil
+}
+
+func (r *result) vet(recipe int, content *project.Content) {
+	for _, built := range content.Builds {
+		if r.plan.Vet != nil {
+			r.obstacles = slices.Concat(r.obstacles, r.plan.Vet(recipe, owner.Built{Demands: built.Demands, Generators: built.Generators}))
+		}
 	}
 }
 
@@ -84,13 +99,13 @@ func outputsRead(roots []load.Unit, plan owner.Plan) (names []string) {
 	return names
 }
 
-// withEntryPoint keeps an Application in the root that it deploys, although it leaves out its own file.
+// withEntryPoint keeps an owner in the root that it deploys, although it leaves out its own file.
 func withEntryPoint(deployed, root *project.Content, id manifest.ID) (*project.Content, error) {
 	isOwner := func(object manifest.Object) bool { return object.Kind == id.Kind && object.Name == id.Name }
 	all, _ := root.Objects() // the walk has decoded them
 	own, err := deployed.Objects()
 	at := slices.IndexFunc(all, isOwner)
-	if err != nil || at < 0 || id.Group != argocd.Group || slices.ContainsFunc(own, isOwner) {
+	if err != nil || at < 0 || slices.ContainsFunc(own, isOwner) {
 		return deployed, err
 	}
 	entryPoint, err := root.Keep(func([]manifest.Object) []int { return []int{at} })
@@ -127,20 +142,19 @@ func rootOf(roots []load.Unit, how recipe.Recipe) *load.Unit {
 	return &roots[i]
 }
 
-func isRendered(roots []load.Unit, how recipe.Recipe) bool {
-	root := rootOf(roots, how)
-	return root != nil && root.Folder == how.Path
+func isOutput(root *load.Unit, how recipe.Recipe) bool {
+	return root != nil && root.Folder != "" && root.Folder == how.Path
 }
 
 // readsAlike reports whether a root already holds what a recipe with no edits would build.
-// A bootstrap directory was read in one controller's way, which need not be its owner's.
-func readsAlike(root load.Unit, how recipe.Recipe) bool {
-	if len(root.Content.Builds) == 1 && root.Content.Builds[0].Recipe.Key() == how.Key() {
-		return true
+func (w world) readsAlike(root load.Unit, how recipe.Recipe) bool {
+	if root.Folder == "" { // a bootstrap directory was read in one controller's way, which need not be its owner's
+		return !root.Chart && how.Files == nil && how.Artifact.IsDefault() && len(root.Content.Builds) == 1 && root.Content.Builds[0].Recipe.Reader == how.Reader
 	}
-	// What was fetched may have been a chart, which Flux cannot inflate.
-	mayHaveChart := how.Reader == recipe.Flux && slices.ContainsFunc(root.Content.Builds, func(b *project.Build) bool { return b.RanHelm })
-	return root.Folder != "" && (how.Path == root.Folder || how.Files == nil && how.Artifact.IsZero() && !mayHaveChart)
+	differs := func(b *project.Build) bool {
+		return how.Reader == recipe.Flux && (b.RanHelm || w.revision.HidesFrom(how, b))
+	}
+	return how.Path == root.Folder || how.Files == nil && how.Artifact.IsDefault() && !slices.ContainsFunc(root.Content.Builds, differs)
 }
 
 // obstacleOf tells the errors that are about one owner from those that stop the run.

@@ -4,7 +4,6 @@ package follow
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -22,55 +21,28 @@ import (
 )
 
 // Clusters loads the linted clusters, with the units that owners deploy on them.
+// plain holds the plain files of each, by its place among all clusters.
 func Clusters(ctx context.Context, p *project.Project, compared baseline.Comparison, plain map[int]project.Loaded) ([]load.Cluster, error) {
-	clusters, err := withPlain(ctx, p, compared, plain)
+	// A print is one application's deployment. Otherwise any cluster may be a hub, if a source can be read at all.
+	settings, follows := p.Today.Config, !compared.Request.OneOverlay
+	clusters, err := load.Clusters(ctx, p, compared, follows && len(settings.Repository)+len(settings.Remote) > 0)
+	if err == nil && follows && slices.ContainsFunc(clusters, mayHoldOwners) {
+		clusters, err = withFollowed(ctx, p, compared.Selection, clusters)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for place, files := range plain {
+		key := keyOf(load.Cluster{Chosen: compared.Clusters[place]})
+		i := slices.IndexFunc(clusters, func(c load.Cluster) bool { return keyOf(c) == key })
+		clusters[i] = load.WithPlain(clusters[i], files)
+	}
+	clusters = slices.DeleteFunc(clusters, func(c load.Cluster) bool { return !c.Chosen.Linted })
+	err = checkDeployed(compared.Selection, clusters)
 	for i := 0; i < len(clusters) && err == nil; i++ {
 		clusters[i], err = load.WithGenerators(clusters[i])
 	}
 	return clusters, err
-}
-
-func withPlain(ctx context.Context, p *project.Project, compared baseline.Comparison, plain map[int]project.Loaded) ([]load.Cluster, error) {
-	// A print is one application's deployment.
-	if compared.Request.OneOverlay {
-		return load.Clusters(ctx, p, compared, plain, false)
-	}
-	followed, err := linted(ctx, p, compared)
-	if err != nil || len(plain) == 0 {
-		return followed, cmp.Or(err, checkDeployed(compared.Selection, followed))
-	}
-	// Plain files have no owner, but may rest on what the owners deploy.
-	clusters, err := load.Clusters(ctx, p, compared, plain, false)
-	for i := range clusters {
-		if at := slices.IndexFunc(followed, func(c load.Cluster) bool { return keyOf(c) == keyOf(clusters[i]) }); at >= 0 {
-			clusters[i].Context = slices.Concat(clusters[i].Context, followedContents(followed[at]))
-		}
-	}
-	return clusters, err
-}
-
-func followedContents(c load.Cluster) (contents []*project.Content) {
-	for _, unit := range c.Units {
-		if unit.Followed {
-			contents = append(contents, unit.Content.InNamespace(unit.Namespace))
-		}
-	}
-	return contents
-}
-
-func linted(ctx context.Context, p *project.Project, compared baseline.Comparison) ([]load.Cluster, error) {
-	// Any cluster may be a hub, but only if a source can be read at all.
-	settings := p.Today.Config
-	clusters, err := load.Clusters(ctx, p, compared, nil, len(settings.Repository)+len(settings.Remote) > 0)
-	if err != nil {
-		return nil, err
-	}
-	if slices.ContainsFunc(clusters, mayHoldOwners) {
-		if clusters, err = withFollowed(ctx, p, compared.Selection, clusters); err != nil {
-			return nil, err
-		}
-	}
-	return slices.DeleteFunc(clusters, func(c load.Cluster) bool { return !c.Chosen.Linted }), nil
 }
 
 // mayHoldOwners goes by the names of files, so that a cluster with no owner is never decoded.
@@ -91,6 +63,11 @@ func withFollowed(ctx context.Context, p *project.Project, chosen selection.Sele
 	}
 	for _, orphan := range chosen.Orphans {
 		worlds.orphans = append(worlds.orphans, orphan.Folder)
+	}
+	for _, c := range clusters {
+		if worlds.asBefore = chosen.AsBefore; chosen.AsBefore && c.Baseline != nil {
+			worlds.urls = slices.Concat(worlds.urls, c.Baseline.Config.Repository)
+		}
 	}
 	today, err := walk(ctx, worlds.at(ctx, p.Today, func(c load.Cluster) []load.Unit { return c.Units }))
 	if err != nil {

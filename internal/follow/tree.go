@@ -90,7 +90,7 @@ func grow(w world, results map[onCluster]*result) (*tree, error) {
 			if holder.owner != nil {
 				placed.DeployedBy = holder.owner.id.ID
 			}
-			placed.Unsettled = holder.unsettled[at]
+			placed.Unsettled, placed.Uncertain = holder.unsettled[at], holder.Uncertain
 			t.index.add(holder.cluster, placed)
 			if readers[groupKind{object.Group, object.Kind}] == nil {
 				continue

@@ -27,7 +27,7 @@ type world struct {
 	roots      map[string][]load.Unit // by cluster: its overlays and bootstrap
 	context    map[string][]*project.Content
 	repository func(cluster string) owner.Repository
-	build      func(context.Context, recipe.Recipe) (*project.Build, error)
+	revision   *project.Revision
 	atOnce     int
 }
 
@@ -63,7 +63,7 @@ func walk(ctx context.Context, w world) (*tree, error) {
 		stale := slices.DeleteFunc(slices.Clone(grown.owners), func(n *node) bool {
 			known := results[n.id]
 			return known != nil && slices.Equal(known.owner.JSON, n.object.JSON) && known.owner.Unsettled == n.object.Unsettled &&
-				known.owner.LandsIn == n.object.LandsIn && known.given.holdIn(grown.index)
+				known.owner.Uncertain == n.object.Uncertain && known.owner.LandsIn == n.object.LandsIn && known.given.holdIn(grown.index)
 		})
 		if len(stale) == 0 {
 			return grown, grown.firstError()

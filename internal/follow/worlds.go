@@ -24,12 +24,15 @@ type worlds struct {
 	shown   []string
 	urls    []string // by which today's owners know this repository
 	orphans []string // output folders that no overlay renders any more
+	ignored []string // what today's files hold that is not in Git
+	// asBefore keeps the clusters that only the baseline declares.
+	asBefore bool
 }
 
-func newWorlds(ctx context.Context, p *project.Project, clusters []load.Cluster) (worlds, error) {
-	all := worlds{project: p, clusters: clusters, urls: p.Today.Config.Repository, shown: []string{"main", "master"}}
-	if p.Repo == nil || p.Today.Config.Branch != "" {
-		return all, nil
+func newWorlds(ctx context.Context, p *project.Project, clusters []load.Cluster) (all worlds, err error) {
+	all = worlds{project: p, clusters: clusters, urls: p.Today.Config.Repository, shown: []string{"main", "master"}}
+	if all.ignored, err = p.Today.NotInGit(); err != nil || p.Repo == nil || p.Today.Config.Branch != "" {
+		return all, err
 	}
 	name, err := gitfs.DefaultBranch(ctx, p.Repo)
 	all.shown = append(all.shown, name)
@@ -41,16 +44,17 @@ func (all worlds) at(ctx context.Context, revision *project.Revision, rootsOf fu
 	today := all.project.Today.Config
 	w := world{
 		roots: map[string][]load.Unit{}, context: map[string][]*project.Content{},
-		build: revision.BuildRecipe, atOnce: all.project.Workers.Size(),
+		revision: revision, atOnce: all.project.Workers.Size(),
 	}
 	repository := owner.Repository{
-		Files: revision.Files, Prefix: all.project.Root.GitPrefix(), Folders: map[string]bool{},
+		Files: revision.Files, Prefix: revision.Prefix, Folders: map[string]bool{},
 		URLs:  slices.Concat(all.urls, revision.Config.Repository),
 		Allow: revision.Allow,
 	}
-	// Today's output is judged as it will be written, and these folders will be gone.
+	// Today's files are judged as they will be committed.
 	if revision == all.project.Today {
-		repository.Files, repository.Orphans = source.FS{Store: source.Without(revision.Files.Store, all.orphans)}, all.orphans
+		repository.Orphans, repository.Ignored = all.orphans, all.ignored
+		repository.Files = source.FS{Store: source.Without(revision.Files.Store, slices.Concat(all.orphans, all.ignored))}
 	}
 	repository.Open = func(how recipe.Recipe) (fs.FS, error) {
 		if how.IsLocalDirectory() {
@@ -60,7 +64,7 @@ func (all worlds) at(ctx context.Context, revision *project.Revision, rootsOf fu
 	}
 	for _, c := range all.clusters {
 		name, undeclared := keyOf(c), c.Chosen.Origin == selection.Removed
-		if undeclared && revision == all.project.Today {
+		if undeclared && revision == all.project.Today && !all.asBefore {
 			continue
 		}
 		w.roots[name], w.context[name] = rootsOf(c), c.Context

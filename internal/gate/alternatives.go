@@ -10,7 +10,9 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/filecheck"
 	"github.com/ensemblectl/ensemblectl/internal/follow"
 	"github.com/ensemblectl/ensemblectl/internal/load"
+	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/report"
+	"github.com/ensemblectl/ensemblectl/internal/selection"
 	"github.com/ensemblectl/ensemblectl/internal/tree"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 )
@@ -18,11 +20,14 @@ import (
 // dataLoss is the rule that finds deleted data.
 const dataLoss = "prune-data-loss"
 
-// judgeAlternatives adds what is found against a former branch, and stops a
-// pass that another commit, which might be the deployed one, would not give.
+// judgeAlternatives adds what is found against a former branch or below a former bootstrap path,
+// and stops a pass that another commit, which might be the deployed one, would not give.
 func judgeAlternatives(ctx context.Context, c checker, plan baseline.Plan, first *report.Report) (*report.Report, error) {
 	result := *first
 	for _, former := range plan.Former {
+		var notes []string
+		former.Dropped, notes = stillBuilding(ctx, c.project, former.Dropped)
+		result.Notes = slices.Concat(result.Notes, notes)
 		against, err := loadAgainst(ctx, c, plan, former, former.Commit)
 		if err != nil {
 			return nil, err
@@ -35,9 +40,11 @@ func judgeAlternatives(ctx context.Context, c checker, plan baseline.Plan, first
 		if found := newIn(other, result.Findings); len(found) > 0 {
 			result.Findings = append(result.Findings, found...)
 			secrets{objects: other.Secrets, texts: other.SecretTexts}.addTo(&result)
-			result.Notes = append(result.Notes, "this change edits `branch`, so it was also judged against "+baseline.Describe(former.Base))
-			result.Sort()
+			if len(notes) == 0 {
+				result.Notes = append(result.Notes, "this change edits `branch`, so it was also judged against "+baseline.Describe(former.Base))
+			}
 		}
+		result.Sort()
 	}
 	if slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Level == check.Error }) {
 		return &result, nil // no answer could change the verdict
@@ -50,6 +57,21 @@ func judgeAlternatives(ctx context.Context, c checker, plan baseline.Plan, first
 		result.Findings = withoutWaiversUsedBy(other, result.Findings)
 	}
 	return &result, nil
+}
+
+// stillBuilding gives each dropped bootstrap path a note, and keeps those that can be judged.
+// Any error but the sources' own is met again when they are loaded.
+func stillBuilding(ctx context.Context, p *project.Project, all []selection.Dropped) (kept []selection.Dropped, notes []string) {
+	for _, dropped := range all {
+		note := dropped.Path + ": has left bootstrap, which removes nothing from a cluster"
+		if _, err := p.Today.BuildRecipe(ctx, dropped.Recipe()); project.DoesNotBuild(err) {
+			note += "; it does not build, so no rule judged what this change does to it"
+		} else {
+			kept = append(kept, dropped)
+		}
+		notes = append(notes, note)
+	}
+	return kept, notes
 }
 
 // settleDoubt fails if the change would not pass against a doubtful base. It returns the report against that base.

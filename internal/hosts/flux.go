@@ -70,7 +70,7 @@ type SourceIgnore struct {
 
 // NewSourceIgnore takes the top of the repository, where Flux starts, and the root's path in it.
 func NewSourceIgnore(top fs.FS, root string) *SourceIgnore {
-	ignore := artifact.NewIgnore(top, "", "")
+	ignore := artifact.NewIgnore(top, artifact.Spec{})
 	if path.Clean(root) != "." {
 		ignore.Label = "the repository's "
 	}

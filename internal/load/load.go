@@ -56,8 +56,7 @@ type Cluster struct {
 }
 
 // Clusters loads the linted clusters, or with everyDeclared the other declared ones too.
-// plain holds the plain files of each, by its place among all clusters.
-func Clusters(ctx context.Context, p *project.Project, compared baseline.Comparison, plain map[int]project.Loaded, everyDeclared bool) ([]Cluster, error) {
+func Clusters(ctx context.Context, p *project.Project, compared baseline.Comparison, everyDeclared bool) ([]Cluster, error) {
 	var places []int
 	for i, c := range compared.Clusters {
 		if c.Linted || everyDeclared && c.Origin == selection.Declared {
@@ -80,9 +79,6 @@ func Clusters(ctx context.Context, p *project.Project, compared baseline.Compari
 		c, err := current(ctx, p, chosen, compared.Request.OneOverlay)
 		if err == nil {
 			c, err = withPrevious(ctx, c, base, p.Workers.Size())
-		}
-		if files, ok := plain[places[i]]; ok && err == nil {
-			c = withPlain(c, files)
 		}
 		for _, units := range [][]Unit{c.Units, c.Previous} {
 			for j, unit := range units {

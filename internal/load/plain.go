@@ -97,9 +97,9 @@ func readPlain(ctx context.Context, files source.FS, p selection.Path, stdin []b
 	return readManifests(source.FS{Store: store}, filepath.Base(absolute), filepath.ToSlash(filepath.Dir(filepath.Clean(p.Arg))))
 }
 
-// withPlain lets plain files stand for the cluster's objects of the same
+// WithPlain lets plain files stand for the cluster's objects of the same
 // identity, as in `kustomize build | ensemblectl lint --cluster prod -`.
-func withPlain(c Cluster, plain project.Loaded) Cluster {
+func WithPlain(c Cluster, plain project.Loaded) Cluster {
 	redefined := map[manifest.ID]bool{}
 	for _, object := range plain.Objects {
 		redefined[object.ID] = true
@@ -112,6 +112,21 @@ func withPlain(c Cluster, plain project.Loaded) Cluster {
 			}
 		}
 		return units
+	}
+	// Those units' objects change places, so what was known by place is dropped.
+	units := ByName(c.Units)
+	c.Followed = slices.DeleteFunc(slices.Clone(c.Followed), func(at inventory.Position) bool { return !units[at.Unit].Named })
+	c.Targets = slices.DeleteFunc(slices.Clone(c.Targets), func(at inventory.Target) bool { return !units[at.Unit].Named })
+	c.Obstacles = slices.DeleteFunc(slices.Clone(c.Obstacles), func(at inventory.Obstacle) bool { return !units[at.Unit].Named })
+	// Plain files have no owner. Alone, they only rest on what the owners deploy.
+	if c.Chosen.Linted = true; !slices.ContainsFunc(c.Units, func(unit Unit) bool { return unit.Named }) {
+		isFollowed := func(unit Unit) bool { return unit.Followed }
+		for _, unit := range c.Units {
+			if unit.Followed {
+				c.Context = append(slices.Clip(c.Context), unit.Content.InNamespace(unit.Namespace))
+			}
+		}
+		c.Units, c.Previous = slices.DeleteFunc(slices.Clone(c.Units), isFollowed), slices.DeleteFunc(slices.Clone(c.Previous), isFollowed)
 	}
 	c.Units = append(without(c.Units), Unit{Name: PlainUnit, Named: true, Content: project.Ready(nil, plain)})
 	c.Previous, c.Notes = without(c.Previous), slices.Concat(c.Notes, plain.Notes)

@@ -30,6 +30,7 @@ type Traits struct {
 	Hosts   hosts.Summary
 	Targets []render.Target
 	Chart   render.Chart
+	Demands render.Demands
 	// Generators are the plugins that were left out. With any, the build must not be written.
 	Generators []manifest.Generator
 
@@ -55,7 +56,7 @@ func newBuild(how recipe.Recipe, result *worker.Built) (*Build, error) {
 	}
 	b.Traits = Traits{
 		Notes: result.Notes, Hosts: hosts.Summarize(result.Objects),
-		Targets: result.Targets, Chart: result.Chart, Generators: result.Generators, Copied: result.Copied, Volatile: result.Volatile, RanHelm: result.RanHelm,
+		Targets: result.Targets, Chart: result.Chart, Demands: result.Demands, Generators: result.Generators, Copied: result.Copied, Volatile: result.Volatile, RanHelm: result.RanHelm,
 		HoldsSecret: len(result.Copied) > 0 || slices.ContainsFunc(result.Objects, secret.In),
 	}
 	b.Content.Builds = []*Build{b}

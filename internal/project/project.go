@@ -94,6 +94,7 @@ func Open(ctx context.Context, root Root, opts Options) (_ *Project, err error) 
 	}
 	p.builder = newBuilder(p.Workers, kept, opts.Progress)
 	p.Today = &Revision{Files: files, builder: p.builder, pinned: p.pinned, staged: opts.Staged}
+	p.place(ctx, p.Today)
 	if p.Repo != nil && !opts.Staged {
 		p.Today.ignored = sync.OnceValues(func() ([]string, error) { return p.Repo.AllIgnored(ctx) })
 	}

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/fluxcd/pkg/sourceignore"
+
 	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/gitfs"
 	"github.com/ensemblectl/ensemblectl/internal/source"
@@ -23,6 +25,7 @@ import (
 // A Revision is the project's files at one time.
 type Revision struct {
 	Commit     string // empty for today's
+	Prefix     string // the root's path in the repository: empty, or ending in a slash
 	Files      source.FS
 	Config     *config.Config
 	Configured bool // Config is its own ensemble.yaml
@@ -35,7 +38,9 @@ type Revision struct {
 	allowed render.Options
 	staged  bool
 	ignored func() ([]string, error) // nil unless it is a working tree
-	pinned  func(ctx context.Context, revision string) (*Revision, error)
+	// sourceIgnores reads the .sourceignore files outside the root, by their paths from the top.
+	sourceIgnores func() (map[string]string, error)
+	pinned        func(ctx context.Context, revision string) (*Revision, error)
 }
 
 // At opens the project at a commit. Today's ensemble.yaml serves if that commit
@@ -47,6 +52,7 @@ func (p *Project) At(ctx context.Context, commit string) (*Revision, error) {
 	}
 	p.onClose(listed.Close)
 	r := &Revision{Commit: commit, Files: source.FS{Store: listed}, Config: p.Today.Config, Lacking: listed.Lacking(), builder: p.builder, pinned: p.pinned}
+	p.place(ctx, r)
 	data, err := r.Files.ReadFile(config.File)
 	if err == nil {
 		own, err := config.Parse(data)
@@ -58,6 +64,20 @@ func (p *Project) At(ctx context.Context, commit string) (*Revision, error) {
 	}
 	r.allowed = p.allowedBy(p.Today.Config, r.Config)
 	return r, nil
+}
+
+// place says where a revision's root lies in the repository. A root that has moved lay elsewhere.
+func (p *Project) place(ctx context.Context, r *Revision) {
+	commit, prefix, moved := strings.Cut(r.Commit, ":")
+	if r.Prefix = prefix; !moved {
+		r.Prefix = p.Root.GitPrefix()
+	}
+	r.sourceIgnores = sync.OnceValues(func() (map[string]string, error) {
+		if p.Repo == nil {
+			return nil, nil
+		}
+		return p.Repo.FilesOutside(ctx, r.Prefix, sourceignore.IgnoreFile, commit, r.staged)
+	})
 }
 
 // An UnknownRevisionError says that an owner is pinned to a revision which this clone lacks.
@@ -139,28 +159,6 @@ func (r *Revision) Allow(url string) error {
 // Build returns an overlay's objects. Every caller gets the same ones.
 func (r *Revision) Build(ctx context.Context, overlay string) (*Build, error) {
 	return r.BuildRecipe(ctx, recipe.Overlay(overlay))
-}
-
-// BuildRecipe is [Revision.Build] for any unit.
-func (r *Revision) BuildRecipe(ctx context.Context, how recipe.Recipe) (_ *Build, err error) {
-	if how.Revision != "" {
-		if r, err = r.pinned(ctx, how.Revision); err != nil {
-			return nil, err
-		}
-	}
-	if how.Ignored, err = r.ignoredBelow(how); err != nil {
-		return nil, err
-	}
-	return r.builder.once(ctx, r, how)
-}
-
-// ignoredBelow lists what Git ignores in a directory whose files a controller would find by itself.
-func (r *Revision) ignoredBelow(how recipe.Recipe) ([]string, error) {
-	if r.ignored == nil || how.Reader == recipe.Kustomize || !how.IsLocalDirectory() || how.RenderedFrom != "" || how.Files == nil && r.IsOverlay(how.Path) {
-		return nil, nil
-	}
-	all, err := r.ignored()
-	return slices.DeleteFunc(slices.Clone(all), func(name string) bool { return how.Path != "." && !strings.HasPrefix(name, how.Path+"/") }), err
 }
 
 // BuildAgain builds an overlay whatever is known of it, to show whether it builds the same twice.

@@ -2,8 +2,6 @@ package selection
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -11,8 +9,9 @@ import (
 
 // A Baseline is the project as it is deployed.
 type Baseline struct {
-	Sources          // with no Files, only its output counts
-	Folders []string // of its rendered tree
+	Sources           // with no Files, only its output counts
+	Folders []string  // of its rendered tree
+	Kept    []Dropped // those that are to count as declared still
 }
 
 // A Deployed is one of the baseline's overlays. Its path is that of the
@@ -44,10 +43,13 @@ func WithBaseline(chosen Selection, today Sources, base Baseline) Selection {
 	}
 	for _, dir := range slices.Sorted(maps.Keys(unrendered)) {
 		was := Deployed{Overlay: Overlay{Path: dir, Folder: path.Join(base.Config.Output, dir)}, Source: dir}
-		a.assign(was, unrendered[dir], a.successorsOfSource(dir, unrendered[dir]), successors)
+		placements := slices.DeleteFunc(slices.Clone(unrendered[dir]), func(p placement) bool { return a.drop(p, successors[p.cluster.Name]) })
+		if len(placements) > 0 || len(unrendered[dir]) == 0 {
+			a.assign(was, placements, a.successorsOfSource(dir, placements), successors)
+		}
 	}
 	a.addRemovedSpokes(successors)
-	chosen.Clusters = a.clusters
+	chosen.Clusters, chosen.Dropped, chosen.AsBefore = a.clusters, a.dropped, len(base.Kept) > 0
 	return chosen
 }
 
@@ -64,6 +66,7 @@ type assigner struct {
 	base        Baseline
 	request     Request
 	lintRemoved bool
+	dropped     []Dropped
 
 	// A controller sees only the path that it was given. So an overlay that was
 	// rendered stays the same one as long as its folder does, and any other as
@@ -123,10 +126,10 @@ func (a *assigner) successorsOfSource(dir string, placements []placement) []posi
 	return a.renamedBootstrap(dir, placements)
 }
 
-// renamedBootstrap finds what has taken the place of a bootstrap path that no longer exists.
+// renamedBootstrap finds what has taken the place of a bootstrap path that is gone or empty.
 // Its controller is pointed at the new one, or else fails on the old one and prunes nothing.
 func (a *assigner) renamedBootstrap(dir string, placements []placement) (now []position) {
-	if _, err := fs.Stat(a.today.Files, dir); !errors.Is(err, fs.ErrNotExist) {
+	if hasManifestBelow(a.today.Files, dir) {
 		return nil
 	}
 	only := func(own, others []Overlay) []Overlay {

@@ -55,6 +55,8 @@ type Selection struct {
 	Plain      []Plain // in the order in which they were named
 	Deployed   []Path  // named paths that are no declared overlay, and that an owner may deploy
 	Orphans    []Orphan
+	Dropped    []Dropped
+	AsBefore   bool // some of Dropped count as declared still
 	Notes      []string
 }
 

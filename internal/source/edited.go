@@ -69,16 +69,22 @@ func (e edited) Digest(name string) (string, error) {
 	return e.Store.Digest(name)
 }
 
-// Without hides some directories of a store. Their names must hold no links.
-func Without(store Store, dirs []string) Store { return without{store, dirs} }
+// Without hides some files and directories of a store. Their names must hold no links.
+func Without(store Store, names []string) Store {
+	hidden := make(map[string]bool, len(names))
+	for _, name := range names {
+		hidden[name] = true
+	}
+	return without{store, hidden}
+}
 
 type without struct {
 	Store
-	dirs []string
+	hidden map[string]bool
 }
 
 func (w without) Type(name string) (fs.FileMode, error) {
-	if slices.Contains(w.dirs, name) {
+	if w.hidden[name] {
 		return 0, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
 	}
 	return w.Store.Type(name)
@@ -86,5 +92,5 @@ func (w without) Type(name string) (fs.FileMode, error) {
 
 func (w without) Names(dir string) ([]string, error) {
 	names, err := w.Store.Names(dir)
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(w.dirs, Join(dir, name)) }), err
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return w.hidden[Join(dir, name)] }), err
 }

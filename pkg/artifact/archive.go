@@ -26,7 +26,7 @@ type archive struct {
 
 func newArchive(store source.Store, spec Spec) *archive {
 	checkedOut := source.FS{Store: sparse{store, spec}}
-	return &archive{Store: store, spec: spec, ignore: NewIgnore(checkedOut, spec.Prefix, spec.Ignore), reasons: map[string]string{}}
+	return &archive{Store: store, spec: spec, ignore: NewIgnore(checkedOut, spec), reasons: map[string]string{}}
 }
 
 func (a *archive) Type(name string) (fs.FileMode, error) {
@@ -89,7 +89,7 @@ func (a *archive) reason(name string) (string, error) {
 		return "", err
 	case mode == fs.ModeSymlink:
 		return "as it does every symbolic link", nil
-	case !a.spec.checksOut(name, mode.IsDir()):
+	case !a.spec.checksOut(a.spec.Prefix+name, mode.IsDir()):
 		return "by the source's spec.sparseCheckout", nil
 	}
 	origin, err := a.ignore.Excludes(name, mode.IsDir())
@@ -111,7 +111,6 @@ func (a *archive) reason(name string) (string, error) {
 
 // checksOut compares texts and not path elements, as go-git does (SkipUnless in plumbing/format/index).
 func (s Spec) checksOut(name string, isDir bool) bool {
-	name = s.Prefix + name
 	return len(s.Sparse) == 0 || slices.ContainsFunc(s.Sparse, func(dir string) bool {
 		dir = strings.TrimPrefix(dir, "./")
 		return strings.HasPrefix(name, dir) || isDir && tree.Within(name, dir)
@@ -125,7 +124,7 @@ type sparse struct {
 }
 
 func (s sparse) Content(name string) ([]byte, error) {
-	if !s.spec.checksOut(name, false) {
+	if !s.spec.checksOut(s.spec.Prefix+name, false) {
 		return nil, nil
 	}
 	return s.Store.Content(name)

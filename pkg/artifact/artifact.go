@@ -15,14 +15,16 @@ type Spec struct {
 	Ignore   string   `json:",omitempty"` // further patterns, as in .sourceignore
 	Sparse   []string `json:",omitempty"` // if set, only these directories are checked out
 	Included []string `json:",omitempty"` // directories that other repositories fill
+	// Outside holds the text of each .sourceignore file that is not among the given files.
+	Outside map[string]string `json:",omitempty"`
 
 	// With Copies, the artifact is a generated one, and Path is the directory to build in it.
 	Copies []Copy `json:",omitempty"`
 	Path   string `json:",omitempty"`
 }
 
-// IsZero reports whether only Flux's defaults and the source's own .sourceignore files apply.
-func (s Spec) IsZero() bool {
+// IsDefault reports whether only Flux's defaults and the source's own .sourceignore files apply.
+func (s Spec) IsDefault() bool {
 	return s.Ignore == "" && len(s.Sparse)+len(s.Included)+len(s.Copies) == 0
 }
 

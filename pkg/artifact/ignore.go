@@ -3,6 +3,7 @@ package artifact
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -27,20 +28,27 @@ type Ignore struct {
 	files             fs.FS
 	prefix            string
 	always, byDefault []pattern
+	outside           []pattern            // of the files above and beside the given ones
 	last              []pattern            // a source's spec.ignore
 	patterns          map[string][]pattern // by directory, with those of its parents
 	usesDefaults      func() bool
 }
 
-// NewIgnore takes files that lie at prefix in their repository, and the source's spec.ignore.
-func NewIgnore(files fs.FS, prefix, last string) *Ignore {
+// NewIgnore takes the files that lie at the spec's prefix.
+func NewIgnore(files fs.FS, spec Spec) *Ignore {
 	builtIn := func(lists ...string) []pattern {
 		return readPatterns("its built-in list", nil, strings.ReplaceAll(strings.Join(lists, ","), ",", "\n"))
 	}
 	g := &Ignore{
-		files: files, prefix: prefix, patterns: map[string][]pattern{}, last: readPatterns("the source's spec.ignore", nil, last),
+		files: files, prefix: spec.Prefix, patterns: map[string][]pattern{}, last: readPatterns("the source's spec.ignore", nil, spec.Ignore),
 		always:    builtIn(sourceignore.ExcludeVCS),
 		byDefault: builtIn(sourceignore.ExcludeExt, sourceignore.ExcludeCI, sourceignore.ExcludeExtra),
+	}
+	// A deeper file outranks those above it, and has the longer name.
+	for _, file := range slices.SortedFunc(maps.Keys(spec.Outside), func(a, b string) int { return len(a) - len(b) }) {
+		if spec.checksOut(file, false) {
+			g.outside = append(g.outside, readPatterns("the repository's "+file, domainOf(file), spec.Outside[file])...)
+		}
 	}
 	g.usesDefaults = sync.OnceValue(g.hasNoPattern)
 	return g
@@ -100,19 +108,24 @@ func (g *Ignore) patternsIn(dir string) (patterns []pattern, err error) {
 	if known, ok := g.patterns[dir]; ok {
 		return known, nil
 	}
-	if dir != "." {
-		if patterns, err = g.patternsIn(path.Dir(dir)); err != nil {
-			return nil, err
-		}
+	if dir == "." {
+		patterns = g.outside
+	} else if patterns, err = g.patternsIn(path.Dir(dir)); err != nil {
+		return nil, err
 	}
 	file := path.Join(dir, sourceignore.IgnoreFile)
 	content, err := fs.ReadFile(g.files, file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	domain := strings.Split(g.prefix+file, "/")
-	g.patterns[dir] = slices.Concat(patterns, readPatterns(g.Label+file, domain[:len(domain)-1], string(content)))
+	g.patterns[dir] = slices.Concat(patterns, readPatterns(g.Label+file, domainOf(g.prefix+file), string(content)))
 	return g.patterns[dir], nil
+}
+
+// domainOf returns the directory in which a file's patterns hold.
+func domainOf(file string) []string {
+	parts := strings.Split(file, "/")
+	return parts[:len(parts)-1]
 }
 
 // readPatterns gives Flux one line at a time, so that an error can quote it.

@@ -86,21 +86,33 @@ type argoObject struct {
 	file string
 }
 
-// readArgoDirectory keeps the last of a repeated object, as Argo CD does.
-func readArgoDirectory(files source.FS, r recipe.Recipe) (all []argoObject, err error) {
+// readArgoDirectory keeps the last of a repeated object, as Argo CD does. size is what counts against its limit.
+func readArgoDirectory(files source.FS, r recipe.Recipe) (all []argoObject, size int64, err error) {
 	names, err := ArgoFiles(files, r.Path, *cmp.Or(r.Files, &recipe.Files{}))
 	if err != nil {
-		return nil, &manifest.Error{File: r.Path, Cause: err.Error(), Err: err}
+		return nil, 0, &manifest.Error{File: r.Path, Cause: err.Error(), Err: err}
 	}
 	position := map[manifest.ID]int{}
 	for _, name := range slices.DeleteFunc(names, IsJsonnet) {
-		objects, err := readArgoFile(files, name)
-		if err != nil {
-			return nil, err
+		data, err := files.ReadFile(name)
+		stored := int64(len(data))
+		if err == nil {
+			data, err = manifest.Text(data)
 		}
+		if err != nil {
+			return nil, 0, &manifest.Error{File: name, Cause: err.Error(), Err: err}
+		}
+		if bytes.Contains(data, []byte(ArgoSkipMarker)) {
+			continue
+		}
+		objects, err := readArgoFile(name, data)
+		if err != nil {
+			return nil, 0, err
+		}
+		size += stored
 		for _, object := range objects {
 			// Each object with a generateName is one of its own, and needs an identity to be judged.
-			if _, repeated := position[object.ID]; repeated && !hasName(object) {
+			if _, repeated := position[object.ID]; repeated && !HasName(object) {
 				object.Name += strconv.Itoa(len(all))
 			}
 			if _, repeated := position[object.ID]; !repeated {
@@ -109,23 +121,24 @@ func readArgoDirectory(files source.FS, r recipe.Recipe) (all []argoObject, err 
 			all[position[object.ID]] = argoObject{object, name}
 		}
 		if len(all) > manifest.MaxObjects {
-			return nil, &manifest.Error{File: r.Path, Cause: fmt.Sprintf("more than the limit of %d objects; split the directory", manifest.MaxObjects)}
+			return nil, 0, &manifest.Error{File: r.Path, Cause: fmt.Sprintf("more than the limit of %d objects; split the directory", manifest.MaxObjects)}
 		}
 	}
-	return all, nil
+	return all, size, nil
 }
 
-func hasName(object manifest.Object) bool {
+// HasName is false for an object that has only a generateName.
+func HasName(object manifest.Object) bool {
 	var read struct{ Metadata struct{ Name string } }
 	return json.Unmarshal(object.JSON, &read) != nil || read.Metadata.Name != ""
 }
 
 func buildArgoDirectory(files source.FS, r recipe.Recipe) (*render.Result, error) {
-	all, err := readArgoDirectory(files, r)
+	all, size, err := readArgoDirectory(files, r)
 	if err != nil {
 		return nil, err
 	}
-	result := &render.Result{Objects: make([]manifest.Object, len(all))}
+	result := &render.Result{Objects: make([]manifest.Object, len(all)), Demands: render.Demands{Bytes: size}}
 	for i, object := range all {
 		object.YAML = object.JSON // it is never written, and only identifies the object
 		result.Objects[i] = object.Object
@@ -134,17 +147,7 @@ func buildArgoDirectory(files source.FS, r recipe.Recipe) (*render.Result, error
 }
 
 // readArgoFile passes over YAML that is nothing like a manifest (getObjsFromYAMLOrJSON).
-func readArgoFile(files source.FS, name string) (objects []manifest.Object, err error) {
-	data, err := files.ReadFile(name)
-	if err == nil {
-		data, err = manifest.Text(data)
-	}
-	if err != nil {
-		return nil, &manifest.Error{File: name, Cause: err.Error(), Err: err}
-	}
-	if bytes.Contains(data, []byte(ArgoSkipMarker)) {
-		return nil, nil
-	}
+func readArgoFile(name string, data []byte) (objects []manifest.Object, err error) {
 	documents, whole := splitAsArgo(data)
 	has := func(key string) bool { return bytes.Contains(data, []byte(key)) }
 	isJSON := path.Ext(name) == ".json"
@@ -195,7 +198,7 @@ func argoFault(name string, data []byte, cause string) error {
 }
 
 func locateInArgoDirectory(files source.FS, r recipe.Recipe, queries []trace.Query) []recipe.Place {
-	all, _ := readArgoDirectory(files, r) // with no objects, every place is the owner
+	all, _, _ := readArgoDirectory(files, r) // with no objects, every place is the owner
 	fileOf, asked := map[manifest.ID]string{}, map[string][]int{}
 	for _, object := range all {
 		fileOf[object.ID] = object.file

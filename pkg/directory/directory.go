@@ -24,13 +24,14 @@ import (
 // Build builds a recipe's directory. Its errors are those of [render.Build],
 // except that a controller accepts a directory with no objects.
 func Build(ctx context.Context, files source.FS, r recipe.Recipe, opts render.Options) (*render.Result, error) {
+	opts = optionsFor(r, files, opts)
 	if files = inGit(files, r); isArgoDirectory(files, r) {
 		return buildArgoDirectory(files, r)
 	}
 	p, err := prepare(files, r)
 	result := &render.Result{}
 	if err == nil && !p.empty {
-		result, err = render.Build(ctx, p.files, p.dir, optionsFor(r, files, opts))
+		result, err = render.Build(ctx, p.files, p.dir, opts)
 	}
 	if p.artifact != nil && p.artifact.Foreign() != "" {
 		return nil, &recipe.UnseenError{Reason: fmt.Sprintf("it reads %s, which its source includes from another repository", p.artifact.Foreign())}
@@ -46,6 +47,7 @@ func Build(ctx context.Context, files source.FS, r recipe.Recipe, opts render.Op
 
 // Locate returns the place that set each queried field.
 func Locate(ctx context.Context, files source.FS, r recipe.Recipe, opts render.Options, queries []trace.Query) []recipe.Place {
+	opts = optionsFor(r, files, opts)
 	if files = inGit(files, r); isArgoDirectory(files, r) {
 		return locateInArgoDirectory(files, r, queries)
 	}
@@ -54,7 +56,7 @@ func Locate(ctx context.Context, files source.FS, r recipe.Recipe, opts render.O
 	if err != nil {
 		return places
 	}
-	for i, location := range trace.Locate(ctx, p.files, p.dir, optionsFor(r, files, opts), queries) {
+	for i, location := range trace.Locate(ctx, p.files, p.dir, opts, queries) {
 		places[i] = p.place(location)
 	}
 	return places
@@ -69,11 +71,9 @@ func inGit(files source.FS, r recipe.Recipe) source.FS {
 
 func optionsFor(r recipe.Recipe, files source.FS, opts render.Options) render.Options {
 	opts.AllowEmpty = r.Reader != recipe.Kustomize
-	if isFluxBuild(r) {
-		opts.Helm = false
-		if opts.Mirrored == nil {
-			opts.Mirrored = files // a mirror need not be in the artifact
-		}
+	opts.Helm = opts.Helm && !isFluxBuild(r)
+	if opts.Mirrored == nil {
+		opts.Mirrored = files // a mirror need not be in Git, nor in the artifact
 	}
 	return opts
 }

@@ -64,10 +64,12 @@ type ObstacleKind string
 
 // The kinds of obstacle. The first three are about an owner, and leave what it deploys unknown.
 const (
-	Unseen            ObstacleKind = "unseen"
-	BuildFailed       ObstacleKind = "build-failed"
-	MissingPath       ObstacleKind = "missing-path"
-	EmptyPattern      ObstacleKind = "empty-pattern"
+	Unseen       ObstacleKind = "unseen"
+	BuildFailed  ObstacleKind = "build-failed"
+	MissingPath  ObstacleKind = "missing-path"
+	EmptyPattern ObstacleKind = "empty-pattern"
+	// UnknownSettings is about an owner whose build its controller may refuse. Its message names what would decide that.
+	UnknownSettings   ObstacleKind = "unknown-settings"
 	UndefinedVariable ObstacleKind = "undefined-variable"
 	// UnknownVariable is about an object that still holds a variable. Its message, if any, names what may define that.
 	UnknownVariable ObstacleKind = "unknown-variable"

@@ -9,6 +9,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/recipe"
+	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
 // An Object is an object on a cluster.
@@ -17,6 +18,7 @@ type Object struct {
 	LandsIn   string // the namespace that it names, else its unit's; empty if neither is known
 	InContext bool
 	Unsettled bool // it holds variables that its own owner fills in, with values that are not known
+	Uncertain bool // its unit is, as [inventory.Deployment] has it
 	// DeployedBy is the owner of its unit, by where that lands; zero if it has none.
 	DeployedBy manifest.ID
 }
@@ -61,6 +63,11 @@ type Plan struct {
 	// Template is the field of the owner that Objects are made from.
 	Template manifest.Path
 
+	// Vet, if set, says what keeps the controller from making the build of one of Recipes. It may use the sight.
+	Vet func(recipe int, built Built) []inventory.Obstacle
+	// Persists is set if the owner stays on the cluster when the entry point that it deploys leaves out its own file.
+	Persists bool
+
 	// Keep, if set, returns the indexes of the built objects that the controller applies.
 	Keep func([]manifest.Object) []int
 
@@ -74,6 +81,12 @@ type Plan struct {
 	Obstacles []inventory.Obstacle
 	// Err is what the reader itself met, such as a failed fetch. It counts as a build's error does.
 	Err error
+}
+
+// A Built is what a build needed that a controller may not give.
+type Built struct {
+	render.Demands
+	Generators []manifest.Generator
 }
 
 // Blocked returns the plan of an owner that cannot be followed.

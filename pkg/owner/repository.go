@@ -1,6 +1,7 @@
 package owner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ensemblectl/ensemblectl/internal/tree"
 	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
@@ -17,13 +19,14 @@ import (
 
 // A Repository is the project as controllers know it, at one revision.
 type Repository struct {
-	Files    fs.FS    // of the root
+	Files    fs.FS    // of the root, less Ignored and Orphans
 	Prefix   string   // the root's path in the repository: empty, or ending in a slash
 	URLs     []string // that mean this repository
 	Branches []string // that mean the deployed one
 	// Folders holds the declared overlays' output folders, which need not be written yet.
 	Folders map[string]bool
-	Orphans []string // output folders that are about to go; Files lacks them already
+	Orphans []string // output folders that are about to go
+	Ignored []string // what is on disk, and not in Git
 	// Allow says whether a URL may be fetched.
 	Allow func(url string) error
 	// Open returns the files that a recipe's path is in: the root's, another revision's or another source's.
@@ -58,12 +61,27 @@ func (r Repository) Directory(from fetch.Source, dir string, field manifest.Path
 	if obstacle != nil || !at.IsLocalDirectory() {
 		return at, obstacle
 	}
-	if _, err := fs.Stat(r.Files, at.Path); errors.Is(err, fs.ErrNotExist) && !r.Folders[at.Path] {
-		return recipe.Recipe{}, &inventory.Obstacle{
-			Kind: inventory.MissingPath, Path: field, Message: fmt.Sprintf("the path %s is not in this repository", dir),
-		}
+	return at, r.Missing(r.Files, at, field)
+}
+
+// Missing says that some files lack a recipe's path, or returns nil. Output need not be written yet.
+func (r Repository) Missing(files fs.FS, at recipe.Recipe, field manifest.Path) *inventory.Obstacle {
+	if _, err := fs.Stat(files, at.Path); !errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
-	return at, nil
+	name, where, local := path.Join(r.Prefix, at.Path), "this repository", at.IsLocalDirectory()
+	switch {
+	case local && (r.Folders[at.Path] || slices.ContainsFunc(r.OutputsBelow(at), func(folder string) bool { return r.Folders[folder] })):
+		return nil
+	case local && slices.ContainsFunc(r.Ignored, func(ignored string) bool { return tree.Within(ignored, at.Path) }):
+		where += ", since Git ignores it"
+	case at.Source.URL != "":
+		name, where = at.Path, fetch.Display(at.Source.URL)
+	}
+	if revision := cmp.Or(at.Revision, at.Source.Ref); revision != "" {
+		where += " at " + revision
+	}
+	return &inventory.Obstacle{Kind: inventory.MissingPath, Path: field, Message: fmt.Sprintf("the path %s is not in %s", name, where)}
 }
 
 // OutputsBelow lists the output folders, orphans included, that lie below a recipe's path.

@@ -23,7 +23,7 @@ type Recipe struct {
 	Edits        []Edit `json:",omitempty"`
 	// Files makes Argo CD read plain files, even beside a kustomization. Flux heeds only its Skip.
 	Files *Files `json:",omitempty"`
-	// Ignored lists what lies below Path, but not in Git, and so never reaches the controller.
+	// Ignored lists what the build could find, but is not in Git, and so never reaches the controller.
 	Ignored []string `json:",omitempty"`
 
 	// Artifact says which of the source's files Flux builds from. If it is a generated

@@ -54,7 +54,7 @@ func (w *walker) addChart(l *layer, at site, chart kustomization.Chart) error {
 	case chart.Name == "" || strings.HasPrefix(chart.Name, "-") || strings.HasPrefix(chart.ReleaseName, "-"):
 		return at.errorf("a chart needs a name, and neither that nor its releaseName may start with a dash")
 	}
-	w.ranHelm = true
+	w.demands.Inflates = cmp.Or(w.demands.Inflates, l.file)
 	output, err := w.inflate(l, at, chart)
 	if _, placed := errors.AsType[*manifest.Error](err); err != nil && !placed {
 		return at.errorf("chart %s: %w", chart.Name, err)

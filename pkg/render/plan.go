@@ -17,7 +17,7 @@ type plan struct {
 
 	generators []manifest.Generator // that are skipped
 	volatile   bool                 // see [Result]
-	ranHelm    bool
+	demands    Demands
 	notes      notes
 	charted    map[[2]string]bool // the kind and name of each object in the output of a chart
 }

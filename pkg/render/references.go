@@ -36,6 +36,10 @@ func (w *walker) load(l *layer, at site, ref string) (loadedFile, error) {
 	if err != nil {
 		return loadedFile{}, at.errorf("%s %w", displayRef(ref), err)
 	}
+	// Kustomize compares real paths (RestrictionRootOnly in api/internal/loader/loadrestrictions.go).
+	if w.demands.Outside == "" && l.dir != "." && !strings.HasPrefix(file.name, l.dir+"/") {
+		w.demands.Outside = l.file + " reads " + l.tree.display(file.name)
+	}
 	return loadedFile{site: site{file: l.tree.display(file.written)}, data: data, mounted: path.Join(l.tree.mount, file.written)}, nil
 }
 

@@ -71,6 +71,14 @@ type Result struct {
 	Targets    []Target          // of the patches, images and replacements
 	Chart      Chart
 	Generators []manifest.Generator // that were skipped
+	Demands    Demands
+}
+
+// Demands are what a build takes that `kustomize build` or Argo CD allows only if told to.
+type Demands struct {
+	Outside  string // says which kustomization first reads which file outside its own directory
+	Inflates string // the first kustomization that has a chart
+	Bytes    int64  // of the manifests, if the build is of a plain directory
 }
 
 // A Chart says which of a result's objects Helm made.
@@ -112,8 +120,8 @@ func Build(ctx context.Context, fsys fs.FS, overlay string, opts Options) (*Resu
 	remarks := slices.Clone(p.notes)
 	noteUnusedVars(logged, p.overlay().site, &remarks)
 	return &Result{
-		Objects: objects, Notes: remarks, Volatile: p.volatile, RanHelm: p.ranHelm, Copied: copiedSecrets(p.inputs.all), Targets: targetsOf(p, seen),
-		Chart: p.chartOf(objects), Generators: p.generators,
+		Objects: objects, Notes: remarks, Volatile: p.volatile, RanHelm: p.demands.Inflates != "", Copied: copiedSecrets(p.inputs.all), Targets: targetsOf(p, seen),
+		Chart: p.chartOf(objects), Generators: p.generators, Demands: p.demands,
 	}, nil
 }
 

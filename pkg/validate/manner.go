@@ -34,7 +34,7 @@ type owner struct {
 	options    []string // an Application's syncOptions
 	serverSide string   // a HelmRelease's choice: "enabled", "disabled", or anything else if it makes none
 	paths      []string // that it deploys
-	literal    bool     // it is an Application with no plugin, so nothing fills in a variable
+	literal    bool     // it names no plugin or has no postBuild, so nothing fills in a variable
 }
 
 var controllerOfKind = map[string]string{
@@ -75,6 +75,13 @@ func readOwner(object *manifest.Object) (found owner) {
 	return found
 }
 
+// lacksPostBuild needs a Kustomization's parent too, since one that is out of sight may patch a postBuild in.
+func lacksPostBuild(chain []inventory.Owner) bool {
+	var read struct{ Spec struct{ PostBuild *struct{} } }
+	return len(chain) > 1 && chain[0].Object.Kind == "Kustomization" && chain[1].Object.Kind == "Kustomization" &&
+		json.Unmarshal(chain[0].Object.JSON, &read) == nil && read.Spec.PostBuild == nil
+}
+
 // owners holds what a cluster's objects say of how the others are applied.
 type owners struct {
 	controller string
@@ -107,7 +114,9 @@ func findOwners(cluster *inventory.Inventory) owners {
 		byUnit := make(map[string]owner, len(units))
 		for _, unit := range units {
 			if len(unit.Owners) > 0 {
-				byUnit[unit.Name] = readOwner(&unit.Owners[0].Object)
+				found := readOwner(&unit.Owners[0].Object)
+				found.literal = found.literal || lacksPostBuild(unit.Owners)
+				byUnit[unit.Name] = found
 				continue
 			}
 			for _, dir := range slices.Concat(unit.Dirs, []string{unit.Name}) {
@@ -143,7 +152,7 @@ func (all owners) mannerOf(entry *inventory.Entry) manner {
 	if how.controller != "argocd" {
 		how.withheld = switches.flux("reconcile") == "disabled" || switches.flux("ssa") == "ignore"
 		how.saysPart = switches.flux("ssa") == "merge"
-		how.literal = switches.flux("substitute") == "disabled"
+		how.literal = switches.flux("substitute") == "disabled" || by.literal
 		how.serverSide = how.controller == "flux"
 	}
 	if how.controller != "flux" {

@@ -42,11 +42,20 @@ hides(item, value) if {
 # METADATA
 # scope: document
 # description: |
-#   Whether nothing substitutes an object's variables: its Application names no plugin, or it opts out of
-#   Flux's substitution. An Application that is not in sight may name one.
+#   Whether nothing substitutes an object's variables: its Application names no plugin, its Kustomization has no
+#   postBuild, or it opts out of Flux's substitution. An Application that is not in sight may name one, and a parent
+#   that is not in sight may patch a postBuild in.
 literal(item) if {
 	owners.of(item).kind == "Application"
 	not owners.through_plugin(item)
+}
+
+literal(item) if {
+	item.ensemble.origin == "overlay"
+	chain := owners.unit(item).owners
+	chain[0].object.kind == "Kustomization"
+	chain[1].object.kind == "Kustomization"
+	not chain[0].object.spec.postBuild
 }
 
 literal(item) if {

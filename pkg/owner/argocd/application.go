@@ -24,6 +24,7 @@ type part struct {
 	gaps      []inventory.Obstacle // what the recipes leave unseen
 	outputs   []func(folder, file string) bool
 	uncertain bool
+	native    *Source // with its overrides, if Argo CD itself builds it from a directory
 }
 
 // Application is the [owner.Reader] of an Application.
@@ -36,18 +37,27 @@ func Application(object owner.Object, sight owner.Sight) owner.Plan {
 		return owner.Blocked(Refused(owner.Field("spec"), "it has no source").Obstacle)
 	}
 	app := application{Object: object, Spec: spec, repository: sight.Repository()}
-	plan := owner.Plan{Namespace: spec.Destination.Namespace, Keep: applied(spec.Destination.Namespace)}
+	plan := owner.Plan{Namespace: spec.Destination.Namespace, Keep: applied(spec.Destination.Namespace), Persists: true}
 	if plan.Cluster, err = spec.Destination.cluster(sight); err != nil {
 		Record(&plan, err)
 	} else {
 		app.target = sight.On(plan.Cluster)
 	}
+	plan.Uncertain = HasUnknownVariable(object, quote(spec.Sources))
 	plan.Aliases = spec.Destination.aliases(sight, app.target)
+	native := map[int]*Source{} // by recipe
 	for _, source := range spec.Sources {
 		built, err := app.read(source)
 		Record(&plan, err)
+		native[len(plan.Recipes)] = built.native
 		plan.Recipes, plan.Obstacles = append(plan.Recipes, built.recipes...), append(plan.Obstacles, built.gaps...)
 		plan.Uncertain, plan.Outputs = plan.Uncertain || built.uncertain, append(plan.Outputs, built.outputs...)
+	}
+	plan.Vet = func(recipe int, built owner.Built) []inventory.Obstacle {
+		if native[recipe] == nil {
+			return nil
+		}
+		return app.vet(*native[recipe], built, sight)
 	}
 	return plan
 }
@@ -85,7 +95,12 @@ func (app application) read(source Source) (part, error) {
 	case chosen == pluginTool:
 		return dir.throughPlugin(source)
 	}
-	return dir.plainFiles(source.Directory)
+	return dir.plainFiles(source), nil
+}
+
+// HasUnknownVariable reports whether part of an owner holds a variable that its own owner may fill in, with a value that is not known.
+func HasUnknownVariable(object owner.Object, part string) bool {
+	return (object.Unsettled || object.Uncertain) && strings.Contains(strings.ReplaceAll(part, "${ARGOCD_", ""), "${")
 }
 
 // isPlaceholder finds the variables of envsubst and of argocd-vault-plugin.

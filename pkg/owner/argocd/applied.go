@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ensemblectl/ensemblectl/pkg/directory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -18,7 +19,7 @@ func applied(namespace string) func([]manifest.Object) []int {
 		for i, object := range slices.Backward(objects) {
 			id := object.ID
 			id.Namespace = cmp.Or(id.Namespace, namespace)
-			if !seen[id] && !NeverRuns(object) {
+			if (!seen[id] || !directory.HasName(object)) && !NeverRuns(object) {
 				kept = append(kept, i)
 			}
 			seen[id] = true

@@ -29,15 +29,15 @@ func (o directoryOptions) isEmpty() bool {
 	return !o.Recurse && !o.DisableExtensionFilter && o.Include == "" && o.Exclude == ""
 }
 
-// plainFiles plans a directory of manifests. options may be nil.
-func (dir sourceDirectory) plainFiles(options *directoryOptions) (part, error) {
+// plainFiles plans a directory of manifests.
+func (dir sourceDirectory) plainFiles(source Source) part {
 	var chosen recipe.Files
-	if options != nil {
+	if options := source.Directory; options != nil {
 		chosen = recipe.Files{Recurse: options.Recurse, Include: options.Include, Exclude: options.Exclude, AnyExtension: options.DisableExtensionFilter}
 		// Each overlay's output is a unit of its own, and what is on disk may be out of date.
 		chosen.Skip, dir.Files = dir.outputs, &chosen
 	}
-	var planned part
+	planned := part{native: &source}
 	if chosen.Recurse {
 		picks := directory.ArgoPicks(dir.Path, chosen)
 		planned.outputs = append(planned.outputs, func(folder, file string) bool {
@@ -45,14 +45,14 @@ func (dir sourceDirectory) plainFiles(options *directoryOptions) (part, error) {
 		})
 	}
 	if _, err := fs.Stat(dir.files, dir.Path); err != nil && !dir.rendered {
-		return planned, nil // it will hold only output
+		return planned // it will hold only output
 	}
 	planned.recipes = []recipe.Recipe{dir.Recipe}
 	names, _ := directory.ArgoFiles(dir.files, dir.Path, chosen) // the build meets the error again
 	if i := slices.IndexFunc(names, directory.IsJsonnet); i >= 0 {
 		planned.gaps = append(planned.gaps, owner.Unseen("", "%s is Jsonnet, which is not evaluated", names[i]))
 	}
-	return planned, nil
+	return planned
 }
 
 // ownPlugin is this program's plugin, which gives Kustomize's bytes.

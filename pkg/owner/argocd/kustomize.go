@@ -88,7 +88,7 @@ func (app application) kustomize(source Source, dir sourceDirectory) (part, erro
 		}
 		dir.Edits = e.edits
 	}
-	return part{recipes: []recipe.Recipe{dir.Recipe}}, nil
+	return part{recipes: []recipe.Recipe{dir.Recipe}, native: &source}, nil
 }
 
 // set adds the edit that an option makes, unless its value is empty.

@@ -1,18 +1,15 @@
 package argocd
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 
 	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/pkg/fetch"
-	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/owner"
 	"github.com/ensemblectl/ensemblectl/pkg/recipe"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
@@ -53,24 +50,15 @@ func openDirectory(repository owner.Repository, source Source) (dir sourceDirect
 	start.Reader = recipe.ArgoCD
 	dir = sourceDirectory{Recipe: start, rendered: start.IsLocalDirectory() && repository.Folders[start.Path]}
 	dir.outputs = repository.OutputsBelow(start)
-	willExist := dir.rendered || slices.ContainsFunc(dir.outputs, func(folder string) bool { return repository.Folders[folder] })
-	if dir.files, err = repository.Open(start); err != nil || willExist {
+	if dir.files, err = repository.Open(start); err != nil {
 		return dir, err
 	}
-	switch info, err := fs.Stat(dir.files, dir.Path); {
-	case errors.Is(err, fs.ErrNotExist):
-		where := "this repository"
-		if start.Source.URL != "" {
-			where = fetch.Display(source.RepoURL)
-		}
-		if revision := cmp.Or(start.Revision, start.Source.Ref); revision != "" {
-			where += " at " + revision
-		}
-		message := "the path " + source.Path + " is not in " + where
-		return dir, &Blocked{inventory.Obstacle{Kind: inventory.MissingPath, Path: field, Message: message}}
-	case err != nil:
+	if missing := repository.Missing(dir.files, start, field); missing != nil {
+		return dir, &Blocked{*missing}
+	}
+	if info, err := fs.Stat(dir.files, dir.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return dir, Refused(field, "%v", err)
-	case !info.IsDir():
+	} else if err == nil && !info.IsDir() {
 		return dir, Refused(field, "the path %s is no directory; name its directory, and the file under directory.include", source.Path)
 	}
 	return dir, nil

@@ -15,7 +15,7 @@ type kubeConfig struct {
 	SecretRef, ConfigMapRef struct{ Name string }
 }
 
-// cluster returns the declared cluster that has the name of the kubeconfig among
+// cluster returns the declared cluster that has the name of the kubeconfig, as its own or among
 // its destinations. Without a kubeconfig it returns "", for the owner's own.
 func (k *kubeConfig) cluster(sight owner.Sight) (string, *inventory.Obstacle) {
 	if k == nil {
@@ -25,7 +25,7 @@ func (k *kubeConfig) cluster(sight owner.Sight) (string, *inventory.Obstacle) {
 	// Cluster API calls a cluster's Secret NAME-kubeconfig.
 	for _, candidate := range []string{name, strings.TrimSuffix(name, "-kubeconfig")} {
 		for _, cluster := range sight.Clusters() {
-			if slices.Contains(cluster.Destinations, candidate) {
+			if cluster.Name == candidate || slices.Contains(cluster.Destinations, candidate) {
 				return cluster.Name, nil
 			}
 		}

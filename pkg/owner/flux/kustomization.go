@@ -47,7 +47,7 @@ func Kustomization(object owner.Object, sight owner.Sight) owner.Plan {
 		return owner.Blocked(*obstacle)
 	}
 	build.Reader, build.Edits = recipe.Flux, spec.edits()
-	plan := owner.Plan{Cluster: cluster, Namespace: spec.TargetNamespace, Recipes: []recipe.Recipe{build}}
+	plan := owner.Plan{Cluster: cluster, Namespace: spec.TargetNamespace, Recipes: []recipe.Recipe{build}, Vet: refusePlugins}
 
 	last := finisher{labels: spec.CommonMetadata.Labels, annotations: spec.CommonMetadata.Annotations}
 	if spec.PostBuild != nil {
@@ -74,6 +74,14 @@ func Kustomization(object owner.Object, sight owner.Sight) owner.Plan {
 	return plan
 }
 
+// refusePlugins follows Build in fluxcd/pkg, kustomize/kustomize_generator.go.
+func refusePlugins(_ int, built owner.Built) (met []inventory.Obstacle) {
+	for _, left := range built.Generators {
+		met = append(met, *failed(nil, "%s:%d: Flux runs no plugin; list the files under resources, and let Flux decrypt them", left.At.File, left.At.Line))
+	}
+	return met
+}
+
 // findDirectory starts a Kustomization's recipe.
 func findDirectory(object owner.Object, spec kustomizationSpec, sight owner.Sight) (recipe.Recipe, *inventory.Obstacle) {
 	if spec.SourceRef.Kind == "ExternalArtifact" {
@@ -87,18 +95,14 @@ func findDirectory(object owner.Object, spec kustomizationSpec, sight owner.Sigh
 	if packing.Includes(owner.FromTop(spec.Path)) {
 		return recipe.Recipe{}, new(owner.Unseen("", "its source includes %s from another repository", spec.Path))
 	}
-	build, obstacle := repository.Locate(from, spec.Path)
-	if outputs := repository.OutputsBelow(build); obstacle == nil && len(outputs) > 0 {
-		// Each is a unit of its own, and what is on disk may be out of date.
-		build.Files = &recipe.Files{Skip: outputs}
-	} else {
-		build, obstacle = repository.Directory(from, spec.Path, pathField)
-	}
+	build, obstacle := repository.Directory(from, spec.Path, pathField)
 	if obstacle != nil {
 		return build, obstacle
 	}
-	if build.Artifact = packing; build.Source.URL == "" && !packing.IsZero() {
-		build.Artifact.Prefix = repository.Prefix
+	build.Artifact = packing
+	if outputs := repository.OutputsBelow(build); len(outputs) > 0 {
+		// Each is a unit of its own, and what is on disk may be out of date.
+		build.Files = &recipe.Files{Skip: outputs}
 	}
 	if info, err := fs.Stat(repository.Files, build.Path); build.IsLocalDirectory() && err == nil && !info.IsDir() {
 		return build, failed(pathField, "the path %s is a file, and Flux needs a directory", spec.Path)

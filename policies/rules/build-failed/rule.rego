@@ -14,4 +14,9 @@ findings contains object.union(finding, _own_help(obstacle)) if {
 	finding := {"object": obstacle.object, "path": obstacle.path, "message": message}
 }
 
+undecided contains {"object": obstacle.object, "fact": obstacle.message} if {
+	some obstacle in input.obstacles
+	obstacle.kind == "unknown-settings"
+}
+
 _own_help(obstacle) := {"help": obstacle.help | obstacle.help != ""}

@@ -24,3 +24,9 @@ test_quiet_on_other_obstacles[kind] if {
 	some kind in ["unseen", "missing-path", "undefined-variable"]
 	rule.findings == set() with input as _given(kind, "")
 }
+
+test_undecided_without_the_controllers_settings if {
+	rule.findings == set() with input as _given("unknown-settings", "")
+	count(rule.undecided) == 1 with input as _given("unknown-settings", "")
+	rule.undecided == set() with input as _given("build-failed", "")
+}

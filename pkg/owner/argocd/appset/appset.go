@@ -116,7 +116,7 @@ func (x *expansion) expand() owner.Plan {
 		return owner.Blocked(argocd.Refused(owner.Field("spec", "goTemplateOptions"), "%v", err).Obstacle)
 	}
 	x.spec, x.text, x.listings = read.Spec, text, map[listingKey][]string{}
-	plan := owner.Plan{Namespace: x.set.LandsIn, Template: owner.Field("spec", "template")}
+	plan := owner.Plan{Namespace: x.set.LandsIn, Template: owner.Field("spec", "template"), Uncertain: argocd.HasUnknownVariable(x.set, string(x.set.JSON))}
 	for i, written := range x.Generators {
 		x.unmatched = ""
 		applications, err := x.applications(written)
