@@ -38,7 +38,7 @@ type trail struct {
 }
 
 func (t trail) deploys(e entryPoint) bool {
-	return t.path != e.path && (t.Files[e.file] || t.names(e.path))
+	return t.path != e.path && (t.Files[e.file] || t.names(e.path) || slices.Contains(t.Own, e.file))
 }
 
 func (t trail) names(dir string) bool {
@@ -84,7 +84,9 @@ func (x explorer) isStray(t trail, all []trail) bool {
 		return !leadsHere(t) && slices.ContainsFunc(all, leadsHere)
 	case t.controller == hosts.Flux:
 		clusterDirs := x.layout.clusterDirs
-		isCluster := func(t trail) bool { return clusterDirs[t.path].cluster != "" || clusterDirs[path.Dir(t.path)].cluster != "" }
+		isCluster := func(t trail) bool {
+			return clusterDirs[t.path].cluster != "" || clusterDirs[path.Dir(t.path)].cluster != ""
+		}
 		return !isCluster(t) && slices.ContainsFunc(all, func(other trail) bool {
 			return other.controller == hosts.Flux && isCluster(other) && leadsHere(other)
 		})

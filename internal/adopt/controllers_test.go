@@ -97,6 +97,10 @@ func TestStartsFromControllers(t *testing.T) {
 				spec: {project: default, source: {repoURL: 'http://git.internal/all', path: '{{path}}'}, destination: {name: in-cluster}}}}}`),
 			[]string{"main openshift argocd: ^root"},
 		},
+		"owners in a kustomization below a plain entry point": {
+			repository{}.plain("apps/a", "apps/b").with("site/own.yaml", flux("apps/a")).holding("site/teams", flux("apps/b")),
+			[]string{"main openshift flux: ^site"},
+		},
 		"an entry point that needs Helm": {
 			repository{}.app("a", "x", "y").with("bootstrap/overlays/lab/kustomization.yaml", "helmCharts: [{name: apps, repo: 'https://charts.example.org'}]\n"),
 			[]string{"lab openshift: ^bootstrap/overlays/lab"},

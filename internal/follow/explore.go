@@ -19,6 +19,7 @@ type Reach struct {
 	Dirs     map[string][]string // by cluster, the paths of the root that an owner deploys there
 	Clusters map[string]bool     // those on which something lands
 	Files    map[string]bool     // that those builds read
+	Own      []string            // the files that the entry point itself is built from
 	Needs    []inventory.Need
 	Branch   string // that Flux's bootstrap source names, if it is in sight
 }
@@ -37,6 +38,7 @@ func Explore(ctx context.Context, p *project.Project, entry selection.Overlay, d
 	if err != nil {
 		return reach, err
 	}
+	reach.Own = built.FilesRead()
 	clusters[0].Units = []load.Unit{{Name: entry.Path, Source: entry.Path, Namespace: entry.Namespace, Content: built.Content}}
 	clusters[0].Units[0].Chart = entry.Recipe().Chart != nil
 	all, err := newWorlds(ctx, p, clusters)
