@@ -9,7 +9,6 @@ package secret
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -75,28 +74,18 @@ func In(object manifest.Object) bool {
 	if !MayBeIn(object) {
 		return false
 	}
-	fields, err := decode(object)
+	fields, err := object.Decode()
 	return err != nil || new(masker).walk(fields, nil)
 }
 
 // Mask decodes an object. Each value of each Secret in it is replaced by what
-// hide returns, or left out if that is nil. Numbers are [json.Number].
+// hide returns, or left out if that is nil.
 func Mask(object manifest.Object, hide func(Value) any) (map[string]any, error) {
-	fields, err := decode(object)
+	fields, err := object.Decode()
 	if err == nil {
 		(&masker{hide: hide}).walk(fields, nil)
 	}
 	return fields, err
-}
-
-func decode(object manifest.Object) (map[string]any, error) {
-	var fields map[string]any
-	decoder := json.NewDecoder(bytes.NewReader(object.JSON))
-	decoder.UseNumber()
-	if decoder.Decode(&fields) != nil {
-		return nil, fmt.Errorf("%s: is not a JSON object", object.ID) // the decoder's error could quote a value
-	}
-	return fields, nil
 }
 
 // A masker replaces values in place. Without hide, it only looks for Secrets.

@@ -4,7 +4,10 @@
 package manifest
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"strings"
 )
 
@@ -53,6 +56,17 @@ type Object struct {
 	APIVersion string
 	JSON       []byte // the whole object, compact, with sorted keys
 	YAML       []byte // as Kustomize prints it; nil unless built or read from a rendered tree
+}
+
+// Decode returns an object's fields. Numbers are [json.Number].
+func (o Object) Decode() (map[string]any, error) {
+	var fields map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(o.JSON))
+	decoder.UseNumber()
+	if decoder.Decode(&fields) != nil {
+		return nil, fmt.Errorf("%s: is not a JSON object", o.ID) // the decoder's error could quote a value
+	}
+	return fields, nil
 }
 
 // Stream joins built objects into the bytes that `kustomize build` prints.

@@ -96,3 +96,12 @@ func Lookup(value any, path Path) (_ any, found bool) {
 	}
 	return value, true
 }
+
+// IsScalar reports whether a decoded value is neither a map nor a list.
+func IsScalar(value any) bool {
+	switch value.(type) {
+	case map[string]any, []any:
+		return false
+	}
+	return true
+}

@@ -85,6 +85,10 @@ type Demands struct {
 type Chart struct {
 	Name  string // empty for helmCharts
 	Parts map[manifest.ID]manifest.ChartPart
+	// Guessed holds the objects that only an upgrade makes, and that may depend on the live cluster.
+	Guessed map[manifest.ID]bool
+	// Hidden gives the text that each variable in the objects stands for. It came from a Secret.
+	Hidden map[string]string
 }
 
 // turn guards Kustomize's globals, and ours that mirror them.

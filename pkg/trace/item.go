@@ -13,7 +13,7 @@ func (r reader) itemWriter(parent, list field, values []any, index int) *site {
 	value := values[index]
 	copies := 0
 	for _, other := range values {
-		if isScalar(other) && other == value {
+		if manifest.IsScalar(other) && other == value {
 			copies++
 		}
 	}

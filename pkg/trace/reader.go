@@ -79,7 +79,7 @@ func (r reader) descend(parent, at field, step manifest.Step, depth int) (next f
 	}
 	plainItems, _ := at.plain.([]any)
 	markedItems, _ := at.marked.([]any)
-	if isScalar(next.plain) {
+	if manifest.IsScalar(next.plain) {
 		next.writer = r.itemWriter(parent, at, plainItems, step.Index)
 	} else {
 		next.writer = r.named(under(next.marked, selfKey))
@@ -121,7 +121,7 @@ func (r reader) writerOf(f field) *site {
 		if len(r.unseen) > 0 && r.unseen[len(r.unseen)-1].after(writer) {
 			return nil
 		}
-	case !isScalar(f.plain):
+	case !manifest.IsScalar(f.plain):
 		if _, isList := f.plain.([]any); writer.value.Kind == yaml.ScalarNode || isList == isMap(writer.value) {
 			return nil
 		}
@@ -184,14 +184,6 @@ func (r reader) unmarkedWriter(f field, object map[string]any) *site {
 	return nil
 }
 
-func isScalar(value any) bool {
-	switch value.(type) {
-	case map[string]any, []any:
-		return false
-	}
-	return true
-}
-
 func scalarText(value any) string {
 	if number, ok := value.(json.Number); ok {
 		return number.String()
@@ -202,7 +194,7 @@ func scalarText(value any) string {
 
 // spells reports whether a node is the source text of a built scalar.
 func spells(node *yaml.Node, value any) bool {
-	if node.Kind != yaml.ScalarNode || !isScalar(value) {
+	if node.Kind != yaml.ScalarNode || !manifest.IsScalar(value) {
 		return false
 	}
 	if text, isText := value.(string); isText {

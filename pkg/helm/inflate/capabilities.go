@@ -1,19 +1,16 @@
 package inflate
 
 import (
-	"maps"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/common"
-	chart "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/pkg/helm/release"
 )
 
@@ -117,25 +114,4 @@ func builtInAPIs(minor int) []string {
 		}
 	}
 	return apis
-}
-
-var quotedAPI = lazyregexp.New(`"(((?:[a-z0-9-]+\.)+[a-z]+)/v\d[a-z0-9]*(?:/[A-Z]\w*)?)"`)
-
-// unknownAPIs lists the custom APIs that a chart's templates name, and that its cluster is not known to serve.
-func unknownAPIs(j job) []string {
-	c, err := load(j.chart)
-	if err != nil {
-		return nil
-	}
-	named, served := map[string]bool{}, capabilities(j.Release, nil).APIVersions
-	for charts := []*chart.Chart{c}; len(charts) > 0; charts = append(charts[1:], charts[0].Dependencies()...) {
-		for _, template := range charts[0].Templates {
-			for _, match := range quotedAPI().FindAllStringSubmatch(string(template.Data), -1) {
-				if !scheme.Scheme.IsGroupRegistered(match[2]) && !served.Has(match[1]) {
-					named[match[1]] = true
-				}
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(named))
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"maps"
 	"path"
 	"slices"
@@ -152,6 +153,16 @@ func load(files helm.Chart) (*chart.Chart, error) {
 		return nil, fmt.Errorf("its chart does not load: %s", render.Redact(err.Error()))
 	}
 	return loaded, nil
+}
+
+// withDependencies yields a chart, if there is one, and all those within it.
+func withDependencies(top *chart.Chart) iter.Seq[*chart.Chart] {
+	return func(yield func(*chart.Chart) bool) {
+		charts := []*chart.Chart{top}
+		for i := 0; top != nil && i < len(charts) && yield(charts[i]); i++ {
+			charts = append(charts, charts[i].Dependencies()...)
+		}
+	}
 }
 
 // replaceDefaults puts the files that a release names in the place of values.yaml.

@@ -27,6 +27,8 @@ type impure struct {
 	revision int  // another gives other fillers
 	random   bool // or the clock
 	lookup   bool
+	lenient  bool // fail and required only set refused
+	refused  bool
 }
 
 func (u *impure) functions() template.FuncMap {
@@ -101,6 +103,18 @@ func (u *impure) functions() template.FuncMap {
 	}
 	for name := range strings.FieldsSeq("genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey") {
 		all[name] = func(...any) certificate { return fillerCertificate() }
+	}
+	if u.lenient {
+		all["fail"] = func(string) string {
+			u.refused = true
+			return ""
+		}
+		all["required"] = func(_ string, value any) any {
+			if value == nil || value == "" {
+				u.refused, value = true, ""
+			}
+			return value
+		}
 	}
 	return all
 }

@@ -2,7 +2,8 @@
 //
 // Templates get no network, environment or cluster. The same release always gives
 // the same objects: the clock stands still, and random values are fillers. The
-// output is therefore for checking and comparing, never for deploying.
+// output is therefore for checking and comparing, never for deploying. It holds a
+// variable wherever a template put a Secret's value.
 //
 // A template can loop or grow without end, so render only in a worker.
 // Comments cite Helm's source by its path in helm/helm.
@@ -36,9 +37,13 @@ func Build(ctx context.Context, root fs.FS, r release.Release, opts render.Optio
 	if err != nil {
 		return nil, placed(r, j.explain(err))
 	}
-	result := &render.Result{Notes: out.notes, Volatile: client.Moving(), Copied: secretsOf(ctx, j, out)}
-	result.Chart = render.Chart{Name: out.chart, Parts: map[manifest.ID]manifest.ChartPart{}}
-	for _, made := range nameByContent(ctx, j, out) {
+	objects, hidden := shown(ctx, j.sparing(out), out)
+	result := &render.Result{Notes: out.notes, Volatile: client.Moving(), Copied: hidden.settings}
+	result.Chart = render.Chart{Name: out.chart, Parts: map[manifest.ID]manifest.ChartPart{}, Guessed: map[manifest.ID]bool{}, Hidden: hidden.variables}
+	for _, made := range objects {
+		if made.guessed {
+			result.Chart.Guessed[made.ID] = true
+		}
 		made.YAML = append(slices.Clip(made.JSON), '\n') // it names the content, and is never printed
 		result.Objects = append(result.Objects, made.Object)
 		if result.Chart.Parts[made.ID] = manifest.Templates; made.inCRDs {
@@ -70,9 +75,15 @@ type job struct {
 	defaults []layer
 	layers   []layer
 	values   map[string]any // the layers, merged
-	revision int
-	opts     render.Options
-	parsed   parsedTexts // shared with its variants
+	secrets  *secrets       // among them, if any
+
+	revision    int
+	upgrade     bool // templates are told so
+	installOnly bool // an upgrade makes no further objects
+	lenient     bool // fail and required stop nothing
+
+	opts   render.Options
+	parsed parsedTexts // shared with its variants
 }
 
 func prepare(ctx context.Context, from sources, r release.Release, opts render.Options) (job, error) {
@@ -84,7 +95,7 @@ func prepare(ctx context.Context, from sources, r release.Release, opts render.O
 	if r.Installer == release.Flux && r.Chart.Repo == "" {
 		j.digest = pulled.Artifact
 	}
-	if j.layers, err = from.layers(ctx, r.Values, pulled.Chart); err != nil {
+	if j.layers, err = from.layers(ctx, r, pulled.Chart); err != nil {
 		return j, err
 	}
 	if j.values, err = merge(j.layers); err != nil {
@@ -94,6 +105,7 @@ func prepare(ctx context.Context, from sources, r release.Release, opts render.O
 		return j, err
 	}
 	j.defaults, err = replaceDefaults(j.chart, pulled, r.Chart)
+	j.secrets = secretsOf(j)
 	return j, err
 }
 

@@ -167,7 +167,8 @@ func TestHooks(t *testing.T) {
 	}
 	for want, r := range map[string]release.Release{
 		"widgets.example.com post-rollback pre-delete pre-install": {},
-		"post-rollback pre-delete test":                            {SkipHooks: true, Tests: true, SkipCRDs: true},
+		"post-rollback pre-delete test":                            {SkipHooks: map[string]bool{"install": true}, Tests: true, SkipCRDs: true},
+		"widgets.example.com pre-install":                          {SkipHooks: map[string]bool{"upgrade": true, "rollback": true, "delete": true}},
 		"widgets.example.com stray pre-delete pre-install":         {Installer: release.ArgoCD},
 	} {
 		result, err := build(t, chartAt("web/", "", templates), r, render.Options{})

@@ -13,21 +13,21 @@ const (
 )
 
 // nameByContent renames each Job that gets a new name at every upgrade, from a
-// random value, the time or the revision. Such a Job is replaced and never edited,
-// so here its name changes when the rest of it does.
+// random value, the time or the revision, or that no upgrade makes. Such a Job is
+// never edited, so here its name changes when the rest of it does.
 func nameByContent(ctx context.Context, j job, out output) []made {
 	if !slices.ContainsFunc(out.objects, isPlainJob) {
 		return out.objects
 	}
-	j.revision, j.SkipSchema = j.revision+1, true
-	next, err := j.render(ctx)
+	j.revision++
+	next, err := j.asUpgrade().renderOnce(ctx)
 	if err != nil {
 		return out.objects
 	}
 	objects := slices.Clone(out.objects)
 	for i, m := range objects {
-		later, ok := counterpart(out.objects, i, next.objects)
-		if !isPlainJob(m) || !ok || later.Name == m.Name {
+		later, _ := counterpart(out.objects, i, next.objects)
+		if !isPlainJob(m) || later.Name == m.Name {
 			continue
 		}
 		stem := m.Name

@@ -20,7 +20,7 @@ func Locate(ctx context.Context, root fs.FS, r release.Release, opts render.Opti
 	if err != nil {
 		return places
 	}
-	named := nameByContent(ctx, t.job, t.base)
+	named, _ := shown(ctx, t.job, t.base)
 	for i, query := range queries {
 		if at := slices.IndexFunc(named, func(m made) bool { return m.ID == query.Object }); at >= 0 {
 			places[i] = t.place(ctx, field{at, query.Path})
@@ -36,7 +36,7 @@ func (t *tracer) place(ctx context.Context, f field) (place recipe.Place) {
 		if from := t.layerOf(key); from != nil {
 			place = from.place(key)
 		}
-		place.Chart.Value = key.String()
+		place.Chart.Value = t.secrets.inKey(key).String()
 	}
 	place.Chart.Template = t.base.objects[f.object].template
 	return place
@@ -46,7 +46,7 @@ func (t *tracer) place(ctx context.Context, f field) (place recipe.Place) {
 func (t *tracer) layerOf(key manifest.Path) *readLayer {
 	effective, _ := manifest.Lookup(t.base.values, key)
 	for i, l := range slices.Backward(t.read) {
-		if own, has := manifest.Lookup(l.own, key); has && (!isScalar(effective) || own == effective) {
+		if own, has := manifest.Lookup(l.values, key); has && (!manifest.IsScalar(effective) || own == effective) {
 			return &t.read[i]
 		}
 	}
@@ -56,7 +56,7 @@ func (t *tracer) layerOf(key manifest.Path) *readLayer {
 // A readLayer is a layer with its own values.
 type readLayer struct {
 	layer
-	own       map[string]any
+	values    map[string]any
 	isDefault bool
 }
 

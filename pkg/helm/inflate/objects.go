@@ -133,13 +133,11 @@ func (j job) neverRuns(m made) bool {
 	}
 	runs := false
 	for _, event := range events {
-		switch event {
-		case "pre-install", "post-install", "pre-upgrade", "post-upgrade":
-			runs = runs || !j.SkipHooks
-		case "pre-delete", "post-delete":
-			runs = true
+		switch _, action, _ := strings.Cut(event, "-"); event {
+		case "pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-delete", "post-delete":
+			runs = runs || !j.SkipHooks[action]
 		case "pre-rollback", "post-rollback":
-			runs = runs || j.Installer == release.Flux
+			runs = runs || j.Installer == release.Flux && !j.SkipHooks[action]
 		case "test", "test-success":
 			runs = runs || j.Tests
 		default:

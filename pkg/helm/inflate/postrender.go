@@ -1,7 +1,6 @@
 package inflate
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -108,9 +107,7 @@ func editMetadata(object manifest.Object, edit func(map[string]any)) manifest.Ob
 	return object
 }
 
-func decode(object manifest.Object) (fields map[string]any) {
-	decoder := json.NewDecoder(bytes.NewReader(object.JSON))
-	decoder.UseNumber()
-	_ = decoder.Decode(&fields) // an object's JSON is a map
+func decode(object manifest.Object) map[string]any {
+	fields, _ := object.Decode() // what is no object has no fields
 	return fields
 }

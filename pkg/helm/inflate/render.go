@@ -25,6 +25,8 @@ type output struct {
 	values  map[string]any // with the chart's defaults
 	notes   []string
 	used    *impure
+
+	asksIfUpgrade bool // some template may
 }
 
 // A made is an object, and the template that made it.
@@ -33,6 +35,9 @@ type made struct {
 	template string
 	isHook   bool
 	inCRDs   bool
+
+	onUpgrade bool // no install makes it
+	guessed   bool // and it may depend on what a template looked up
 }
 
 // A templateError holds Helm's words, which may quote values.
@@ -41,8 +46,8 @@ type templateError struct {
 	lookedUp bool // a template asked the cluster first
 }
 
-// render follows RunWithContext in pkg/action/install.go, as far as it needs no cluster.
-func (j job) render(ctx context.Context) (out output, err error) {
+// renderOnce follows RunWithContext in pkg/action/install.go, as far as it needs no cluster.
+func (j job) renderOnce(ctx context.Context) (out output, err error) {
 	c, err := j.loadChart()
 	if err != nil {
 		return out, err
@@ -54,8 +59,8 @@ func (j job) render(ctx context.Context) (out output, err error) {
 	if err != nil {
 		return out, err
 	}
-	out.chart = c.Name()
-	options := common.ReleaseOptions{Name: j.Name, Namespace: j.Namespace, Revision: 1, IsInstall: true}
+	out.chart, out.asksIfUpgrade = c.Name(), asksIfUpgrade(c)
+	options := common.ReleaseOptions{Name: j.Name, Namespace: j.Namespace, Revision: 1, IsInstall: !j.upgrade, IsUpgrade: j.upgrade}
 	if j.Installer == release.Flux {
 		options.Revision = j.revision
 	}
@@ -63,7 +68,7 @@ func (j job) render(ctx context.Context) (out output, err error) {
 	if err != nil {
 		return out, templateError{error: err}
 	}
-	out.values, out.used = top["Values"].(common.Values), &impure{revision: j.revision}
+	out.values, out.used = top["Values"].(common.Values), &impure{revision: j.revision, lenient: j.lenient}
 	if out.notes, err = j.checkSchema(c, out.values); err != nil {
 		return out, err
 	}

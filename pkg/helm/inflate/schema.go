@@ -33,12 +33,11 @@ func (j job) checkSchema(c *chart.Chart, values map[string]any) (notes []string,
 }
 
 // dropOutsideSchemas keeps Helm from opening a URL that no allow-list has seen.
-func dropOutsideSchemas(c *chart.Chart) (dropped bool) {
-	if dropped = c.Schema != nil && helm.RefersOutside(c.Schema); dropped {
-		c.Schema = nil
-	}
-	for _, dependency := range c.Dependencies() {
-		dropped = dropOutsideSchemas(dependency) || dropped
+func dropOutsideSchemas(top *chart.Chart) (dropped bool) {
+	for c := range withDependencies(top) {
+		if c.Schema != nil && helm.RefersOutside(c.Schema) {
+			c.Schema, dropped = nil, true
+		}
 	}
 	return dropped
 }

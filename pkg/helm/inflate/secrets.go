@@ -1,179 +1,158 @@
 package inflate
 
 import (
-	"context"
+	"encoding/base64"
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
-	"github.com/ensemblectl/ensemblectl/internal/secret"
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
-// maxSingleValues is how many of a Secret's values are tried one by one.
-const maxSingleValues = 64
+// secrets are the texts that a release's values took from Secrets.
+type secrets struct {
+	lines  []secretLine
+	words  map[string]bool // in lower case
+	public vocabulary
+	// decoys are the release's values, with another text in the place of each.
+	decoys map[string]any
+}
 
-// secretsOf lists what no report may show of a release: the texts that came out
-// of Secrets, and what the templates computed from them, such as a hash.
-func secretsOf(ctx context.Context, j job, out output) (copied []manifest.Copy) {
-	var texts []string
-	var keys []manifest.Path
+// A secretLine is a line of a value, or a key that is data.
+type secretLine struct {
+	text string        // in lower case
+	key  manifest.Path // where the values have it, less the keys that are data
+}
+
+// secretsOf returns nil if no values come from a Secret.
+func secretsOf(j job) *secrets {
+	var given []any
 	for _, l := range j.layers {
-		if !l.Secret {
-			continue
+		if l.Secret {
+			given = append(given, l.own())
 		}
-		texts = append(texts, l.Text)
-		own, _ := l.over(map[string]any{}) // it was merged before
-		for key, value := range leaves(own) {
-			// A switch or a small number is no secret, and is found everywhere.
-			_, isText := value.(string)
-			if text := spell(value); isText && text != "" || len(text) >= secret.MinEmbedded {
-				texts, keys = append(texts, text), append(keys, key)
+	}
+	if given == nil {
+		return nil
+	}
+	s := &secrets{words: map[string]bool{}, public: vocabularyOf(j)}
+	s.decoys = s.swap(j.values, given, nil).(map[string]any)
+	return s
+}
+
+// swap records what the Secrets gave to a value, and returns a copy with decoys in its place.
+func (s *secrets) swap(value any, given []any, at manifest.Path) any {
+	below := func(step manifest.Step) (inner []any) {
+		for _, outer := range given {
+			if value, found := step.Into(outer); found {
+				inner = append(inner, value)
 			}
 		}
+		return inner
 	}
-	if len(keys) > 0 {
-		texts = append(texts, computedFrom(ctx, j, fieldsOf(out), keys)...)
-	}
-	for _, text := range texts {
-		copied = append(copied, manifest.Copy{Value: text})
-	}
-	return copied
-}
-
-// computedFrom renders with other values at the keys, and returns the texts that follow them.
-func computedFrom(ctx context.Context, j job, fields map[madeField]string, keys []manifest.Path) []string {
-	texts, sameShape := changedBy(ctx, j, fields, keys)
-	if sameShape || len(keys) == 1 {
-		return texts
-	}
-	// One value chose what is made, which hid what the others do there.
-	for i := range min(len(keys), maxSingleValues) {
-		more, _ := changedBy(ctx, j, fields, keys[i:i+1])
-		texts = append(texts, more...)
-	}
-	return texts
-}
-
-// changedBy leaves out a line that differs only by a plain copy, which is found and hidden on its own.
-func changedBy(ctx context.Context, j job, fields map[madeField]string, keys []manifest.Path) (texts []string, sameShape bool) {
-	var swapped []string
-	values := clone(j.values)
-	for _, key := range keys {
-		if value, found := manifest.Lookup(j.values, key); found && isScalar(value) {
-			other := shifted(value)
-			setAt(values, key, other)
-			swapped = append(swapped, spell(value), spell(other))
-		}
-	}
-	j.values, j.SkipSchema = values.(map[string]any), true
-	out, err := j.render(ctx)
-	if err != nil {
-		return nil, false
-	}
-	copies := secret.NewValues(nil, swapped)
-	bare := func(text string) string { return copies.Replace(text, func(string) string { return "\x00" }) }
-	others, sameShape := fieldsOf(out), true
-	for field, text := range fields {
-		other, found := others[field]
-		if sameShape = sameShape && found; !found || other == text {
-			continue
-		}
-		if bare(text) == bare(other) {
-			continue
-		}
-		unchanged := map[string]bool{}
-		for line := range strings.Lines(bare(other)) {
-			unchanged[strings.TrimSpace(line)] = true
-		}
-		for line := range strings.Lines(text) {
-			switch line = strings.TrimSpace(line); {
-			case unchanged[bare(line)]:
-			case len(line) >= secret.MinEmbedded:
-				texts = append(texts, line)
-			default:
-				texts = append(texts, text)
-			}
-		}
-	}
-	slices.Sort(texts)
-	return slices.Compact(texts), sameShape
-}
-
-// A madeField names a field without its object's name, which may follow a value too.
-type madeField struct {
-	template string
-	nth      int
-	path     string
-}
-
-// fieldsOf passes over Secrets, whose values are hidden anyway.
-func fieldsOf(out output) map[madeField]string {
-	fields, counts := map[madeField]string{}, map[string]int{}
-	for _, m := range out.objects {
-		if counts[m.template]++; m.inCRDs {
-			continue
-		}
-		for path, value := range leaves(decode(m.Object)) {
-			if top := path[0].Key; !m.IsSecret() || top != "data" && top != "stringData" {
-				fields[madeField{m.template, counts[m.template], path.String()}] = spell(value)
-			}
-		}
-	}
-	return fields
-}
-
-// shifted gives another value of the same form, so that templates take the same way.
-func shifted(value any) any {
-	switch value := value.(type) {
-	case float64:
-		return value + 1
-	case int64:
-		return value + 1
-	case string:
-		other := strings.Map(nextOfItsKind, value)
-		if other == value {
-			return value + "a"
-		}
-		return other
-	}
-	return value
-}
-
-func nextOfItsKind(r rune) rune {
-	for _, kind := range [][2]rune{{'a', 'z'}, {'A', 'Z'}, {'0', '9'}} {
-		if first, last := kind[0], kind[1]; first <= r && r <= last {
-			return first + (r-first+1)%(last-first+1)
-		}
-	}
-	return r
-}
-
-func clone(value any) any {
 	switch value := value.(type) {
 	case map[string]any:
-		fields := maps.Clone(value)
-		for key, field := range fields {
-			fields[key] = clone(field)
+		fields := map[string]any{}
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			if inner := below(manifest.Key(key)); inner == nil || s.public.hasKey(key) {
+				fields[key] = s.swap(value[key], inner, at.Below(key))
+			} else {
+				s.add(key, at)
+				fields[decoy(key)] = s.swap(value[key], inner, at)
+			}
 		}
 		return fields
 	case []any:
 		items := slices.Clone(value)
 		for i, item := range items {
-			items[i] = clone(item)
+			items[i] = s.swap(item, below(manifest.Index(i)), at)
 		}
 		return items
 	}
-	return value
+	// A switch only chooses between templates.
+	if !slices.Contains(given, value) || slices.Contains([]string{"", "null", "true", "false"}, spell(value)) {
+		return value
+	}
+	s.add(spell(value), at)
+	if text, ok := value.(string); ok {
+		return decoy(text)
+	}
+	return another(value)
 }
 
-// setAt replaces a value that is there.
-func setAt(top any, path manifest.Path, value any) {
-	last := path[len(path)-1]
-	switch parent, _ := manifest.Lookup(top, path[:len(path)-1]); parent := parent.(type) {
-	case map[string]any:
-		parent[last.Key] = value
-	case []any:
-		parent[last.Index] = value
+func (s *secrets) add(text string, key manifest.Path) {
+	if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && utf8.Valid(decoded) {
+		text += "\n" + string(decoded)
 	}
+	for line := range strings.Lines(lower(text)) {
+		if line = strings.TrimSpace(line); line != "" {
+			s.lines = append(s.lines, secretLine{line, key})
+		}
+		for _, word := range wordsOf(line) {
+			s.words[word] = true
+		}
+	}
+}
+
+// lower leaves each byte at its offset.
+func lower(text string) string {
+	return strings.Map(func(r rune) rune {
+		if folded := unicode.ToLower(r); utf8.RuneLen(folded) == utf8.RuneLen(r) {
+			return folded
+		}
+		return r
+	}, text)
+}
+
+var actionOrLetter = lazyregexp.New(`\{\{.*?\}\}|[\pL\pN]`)
+
+// decoy gives another text of the same form, so that templates mostly take the same way.
+// It leaves the actions alone that a chart may run with tpl.
+func decoy(text string) string {
+	other := actionOrLetter().ReplaceAllStringFunc(text, func(match string) string {
+		if match[0] == '{' {
+			return match
+		}
+		r, _ := utf8.DecodeRuneInString(match)
+		if first, wraps := map[rune]rune{'z': 'a', 'Z': 'A', '9': '0'}[r]; wraps {
+			return string(first)
+		}
+		return string(r + 1)
+	})
+	if other == text {
+		return "a" + text + "a"
+	}
+	return other
+}
+
+var (
+	anyWord   = lazyregexp.New(`[\pL\pN]+`)
+	proseWord = lazyregexp.Matcher(`^(\pL+|\d{1,4})$`)
+)
+
+// inError hides the words of a message that may have come from a Secret.
+func (s *secrets) inError(message string) string {
+	if s == nil {
+		return message
+	}
+	return anyWord().ReplaceAllStringFunc(message, func(word string) string {
+		isPart := len(word) > 3 && slices.ContainsFunc(s.lines, func(l secretLine) bool { return strings.Contains(l.text, lower(word)) })
+		if s.words[lower(word)] || !s.public.words[word] && (isPart || !proseWord(word)) {
+			return "***"
+		}
+		return word
+	})
+}
+
+// inKey cuts the key of a value where it turns into data.
+func (s *secrets) inKey(key manifest.Path) manifest.Path {
+	for i, step := range key {
+		if s != nil && !step.InList && !s.public.hasKey(step.Key) {
+			return key[:i]
+		}
+	}
+	return key
 }

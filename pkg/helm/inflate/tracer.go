@@ -53,10 +53,10 @@ func newTracer(ctx context.Context, root fs.FS, r release.Release, opts render.O
 	}
 	t := &tracer{variants: map[string][]made{}}
 	for i, l := range slices.Concat(j.defaults, j.layers) {
-		own, _ := l.over(map[string]any{}) // it was merged before
-		t.read = append(t.read, readLayer{l, own, i < len(j.defaults)})
+		t.read = append(t.read, readLayer{l, l.own(), i < len(j.defaults)})
 	}
-	t.job, t.base, err = j.settle(ctx)
+	j, t.base, err = j.settle(ctx)
+	t.job = j.sparing(t.base)
 	return t, err
 }
 
@@ -100,7 +100,7 @@ func (t *tracer) postRendererOf(ctx context.Context, f field) (release.PostRende
 	for i, step := range slices.Backward(t.PostRenderers) {
 		variant := t.job
 		variant.PostRenderers = t.PostRenderers[:i]
-		if got := t.effectOf(ctx, "post-renderers "+strconv.Itoa(i), variant, f); got == toggled || got == changed && isScalar(value) {
+		if got := t.effectOf(ctx, "post-renderers "+strconv.Itoa(i), variant, f); got == toggled || got == changed && manifest.IsScalar(value) {
 			return step, true
 		}
 	}
@@ -115,13 +115,13 @@ func (t *tracer) valueOf(ctx context.Context, f field) (key manifest.Path) {
 	for ; !found; value, found = manifest.Lookup(object, present) {
 		present = present[:len(present)-1]
 	}
-	if len(present) > 0 && isScalar(value) {
+	if len(present) > 0 && manifest.IsScalar(value) {
 		key = t.scalarSource(ctx, field{f.object, present}, value)
 	} else if len(present) > 0 {
 		key = t.blockSource(ctx, field{f.object, present}, value)
 	}
 	if key == nil && len(f.path) > 0 {
-		return t.switchOf(ctx, f, isScalar(value))
+		return t.switchOf(ctx, f, manifest.IsScalar(value))
 	}
 	return key
 }
@@ -250,14 +250,6 @@ func spell(scalar any) string {
 	}
 	text, _ := json.Marshal(scalar) // it was decoded
 	return string(text)
-}
-
-func isScalar(value any) bool {
-	switch value.(type) {
-	case map[string]any, []any:
-		return false
-	}
-	return true
 }
 
 // sharedEnd counts the last steps that two paths have in common. Any two indexes are alike.

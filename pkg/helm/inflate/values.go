@@ -31,7 +31,8 @@ type layer struct {
 	writtenIn *sourceFile
 }
 
-func (s sources) layers(ctx context.Context, listed []release.Values, packaged helm.Chart) (all []layer, err error) {
+func (s sources) layers(ctx context.Context, r release.Release, packaged helm.Chart) (all []layer, err error) {
+	listed := r.Values
 	for i, values := range listed {
 		if values.File == nil {
 			all = append(all, layer{Values: values})
@@ -140,6 +141,12 @@ func merge(layers []layer) (values map[string]any, err error) {
 		}
 	}
 	return values, nil
+}
+
+// own returns the layer's values alone.
+func (l layer) own() map[string]any {
+	values, _ := l.over(map[string]any{}) // it was merged before
+	return values
 }
 
 // over may change the values that it is given.

@@ -20,14 +20,18 @@ type Release struct {
 
 	SkipCRDs   bool // leave out crds/
 	SkipSchema bool // do not check the values against values.schema.json
-	SkipHooks  bool // leave out install and upgrade hooks
 	Tests      bool // keep test hooks
+	// SkipHooks says which actions run no hooks: "install", "upgrade", "rollback" or "delete".
+	SkipHooks map[string]bool
 
 	// What Flux does to the templates' output, in this order.
 	PostRenderers       []PostRenderer
 	Labels, Annotations map[string]string
 	PlainHooks          bool // hooks are spared all that
 }
+
+// Hidden starts each variable that stands for a Secret's value in a release's objects.
+const Hidden = "${SECRET_"
 
 // An Installer is the program whose ways a release follows.
 type Installer uint8
@@ -60,7 +64,7 @@ type Values struct {
 	Key    string // for the Set formats: what stands before the "=", such as "a.b[0]"
 	Text   string // the YAML, or what stands after the "="
 	File   *File  // holds the text instead
-	Secret bool   // it came from a Secret, so no error may quote it
+	Secret bool   // it came from a Secret, so no object or error may show it
 
 	// Object and Field say where Text is written, for a finding to point at. The
 	// field is a string, or the map of which Text is the JSON.

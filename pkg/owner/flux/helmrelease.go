@@ -1,12 +1,14 @@
 package flux
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 
 	"github.com/ensemblectl/ensemblectl/pkg/helm/release"
+	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/owner"
 	"github.com/ensemblectl/ensemblectl/pkg/recipe"
@@ -26,7 +28,8 @@ type helmReleaseSpec struct {
 		CRDs                                            string
 		SkipCRDs, DisableHooks, DisableSchemaValidation bool
 	}
-	Test struct{ Enable bool }
+	Rollback, Uninstall struct{ DisableHooks bool }
+	Test                struct{ Enable bool }
 
 	PostRenderers      []struct{ Kustomize map[string]json.RawMessage }
 	PostRenderStrategy string
@@ -54,14 +57,24 @@ func HelmRelease(object owner.Object, sight owner.Sight) owner.Plan {
 
 		// It may be installed or upgraded next. An upgrade skips crds/ by default.
 		SkipCRDs:   (install.CRDs == "Skip" || install.SkipCRDs) && cmp.Or(upgrade.CRDs, "Skip") == "Skip",
-		SkipHooks:  install.DisableHooks && upgrade.DisableHooks,
 		SkipSchema: install.DisableSchemaValidation || upgrade.DisableSchemaValidation,
 		Tests:      spec.Test.Enable,
+		SkipHooks: map[string]bool{
+			"install": install.DisableHooks, "upgrade": upgrade.DisableHooks, "rollback": spec.Rollback.DisableHooks, "delete": spec.Uninstall.DisableHooks,
+		},
 
 		PostRenderers: postRenderers(spec), PlainHooks: spec.PostRenderStrategy == "nohooks",
 		Labels: spec.CommonMetadata.Labels, Annotations: spec.CommonMetadata.Annotations,
 	}
-	return owner.Plan{Cluster: cluster, Namespace: namespace, Recipes: []recipe.Recipe{build}, Uncertain: values.hidden}
+	return owner.Plan{Cluster: cluster, Namespace: namespace, Recipes: []recipe.Recipe{build}, Uncertain: values.hidden, Finish: markHidden}
+}
+
+// markHidden says which of a chart's objects hold a variable for a Secret's value.
+func markHidden(object manifest.Object) (manifest.Object, []inventory.Obstacle) {
+	if bytes.Contains(object.JSON, []byte(release.Hidden)) {
+		return object, []inventory.Obstacle{{Kind: inventory.UnknownVariable}}
+	}
+	return object, nil
 }
 
 const (

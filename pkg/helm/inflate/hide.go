@@ -1,0 +1,198 @@
+package inflate
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
+	"github.com/ensemblectl/ensemblectl/pkg/helm/release"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
+)
+
+// A hider puts a variable in the place of each text that came from a Secret, so
+// that nothing after the build can show it, and every rule takes it for unknown.
+//
+// A word stays only if it is known to be free: a rendering with decoys for the
+// Secrets' values has it in the same place, or the vocabulary has it and no Secret does.
+type hider struct {
+	*secrets
+	release   string
+	variables map[string]string // by each, the text that it stands for
+	byText    map[string]string
+	settings  []manifest.Copy // that follow a Secret, and stay
+}
+
+// shown returns a rendering's objects as they leave this package, in the same order.
+func shown(ctx context.Context, j job, out output) ([]made, *hider) {
+	objects := slices.Clone(nameByContent(ctx, j, out))
+	h := &hider{secrets: j.secrets, release: j.Name, variables: map[string]string{}, byText: map[string]string{}}
+	if j.secrets == nil {
+		return objects, h
+	}
+	j.values, j.SkipSchema, j.lenient = j.secrets.decoys, true, true
+	var others []made
+	if out, err := j.render(ctx); err == nil {
+		others = nameByContent(ctx, j, out)
+	}
+	twins := make([]made, len(objects))
+	for i := range objects {
+		twins[i], _ = counterpart(objects, i, others)
+	}
+	// Names come first, so that no edit to another field gives them other variables.
+	for i, m := range objects {
+		objects[i].Namespace, objects[i].Name = h.text(m.Namespace, twins[i].Namespace), h.text(m.Name, twins[i].Name)
+	}
+	for i, m := range objects {
+		if !bytes.Equal(m.JSON, twins[i].JSON) {
+			objects[i].JSON, _ = json.Marshal(h.value(decode(m.Object), decode(twins[i].Object), position{inSecret: m.IsSecret()})) // it was decoded
+		}
+	}
+	return objects, h
+}
+
+// A position is the last two keys on the way to a value.
+type position struct {
+	parent, field string
+	inSecret      bool
+}
+
+var (
+	freeMap       = lazyregexp.Matcher(`(?i)(labels|annotations|data|selector)$`)
+	controllerKey = lazyregexp.Matcher(`^(helm\.sh|argocd\.argoproj\.io|\w+\.toolkit\.fluxcd\.io|(pod-security|storageclass)\.kubernetes\.io)/`)
+	settingField  = lazyregexp.Matcher(`^(apiVersion|kind|type|protocol|scheme|operator|effect|add|drop|when(Deleted|Scaled)|\w+(Policy|Modes?|Type|Port|Replicas)` +
+		`|port|replicas|minAvailable|maxUnavailable|storage|cpu|memory|runAs(User|Group)|fsGroup|supplementalGroups)$`)
+	settingText = lazyregexp.Matcher(`^[\w./=,%-]{1,100}$`)
+)
+
+// isSetting reports whether a field holds a choice or an amount, without which rules could not judge the object.
+func (p position) isSetting() bool {
+	return controllerKey(p.field) || settingField(p.field) && !freeMap(p.parent)
+}
+
+func (h *hider) value(value, twin any, at position) any {
+	switch value := value.(type) {
+	case map[string]any:
+		fields := map[string]any{}
+		twins, _ := twin.(map[string]any)
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			name, inner := h.key(key, twins)
+			fields[name] = h.value(value[key], inner, position{at.field, key, at.inSecret})
+		}
+		return fields
+	case []any:
+		for i, item := range value {
+			inner, _ := manifest.Index(i).Into(twin)
+			value[i] = h.value(item, inner, at)
+		}
+	case string, json.Number:
+		switch text := spell(value); {
+		case value == twin, at.inSecret && (at.parent == "data" || at.parent == "stringData"): // hidden as any Secret's are
+		case at.isSetting() && settingText(text):
+			if h.isWhole(text) {
+				h.settings = append(h.settings, manifest.Copy{Value: text})
+			}
+		default:
+			other, _ := twin.(string)
+			if hidden := h.text(text, other); hidden != text {
+				return hidden
+			}
+		}
+	}
+	return value
+}
+
+// key also returns the twin of the key's value.
+func (h *hider) key(key string, twins map[string]any) (string, any) {
+	if twin, same := twins[key]; same {
+		return key, twin
+	}
+	twin, follows := twins[decoy(key)]
+	if !follows && (builtInFields()[key] || h.public.hasKey(key) && !h.isWhole(key)) {
+		return key, nil
+	}
+	return h.text(key, ""), twin
+}
+
+func (h *hider) isWhole(text string) bool {
+	text = lower(text)
+	return slices.ContainsFunc(h.lines, func(l secretLine) bool { return l.text == text })
+}
+
+func (h *hider) text(text, twin string) string {
+	lines, twins := strings.Split(text, "\n"), strings.Split(twin, "\n")
+	if len(twins) != len(lines) {
+		twins = make([]string, len(lines))
+	}
+	for i, line := range lines {
+		if from, to := h.span(line, twins[i]); from < to {
+			lines[i] = line[:from] + h.variable(line[from:to]) + line[to:]
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+var wordOrGap = lazyregexp.New(`[\pL\pN]+|[^\pL\pN]+`)
+
+// span returns the part of a line from its first word that is not free to its last.
+func (h *hider) span(line, twin string) (from, to int) {
+	parts, twins := wordOrGap().FindAllString(line, -1), wordOrGap().FindAllString(twin, -1)
+	for to = len(line); len(parts) > 0 && len(twins) > 0 && parts[0] == twins[0]; {
+		from, parts, twins = from+len(parts[0]), parts[1:], twins[1:]
+	}
+	for len(parts) > 0 && len(twins) > 0 && parts[len(parts)-1] == twins[len(twins)-1] {
+		to, parts, twins = to-len(parts[len(parts)-1]), parts[:len(parts)-1], twins[:len(twins)-1]
+	}
+	for len(parts) > 0 && h.isFree(parts[0]) {
+		from, parts = from+len(parts[0]), parts[1:]
+	}
+	for len(parts) > 0 && h.isFree(parts[len(parts)-1]) {
+		to, parts = to-len(parts[len(parts)-1]), parts[:len(parts)-1]
+	}
+	// A value may start or end with other signs than a word's.
+	folded := lower(line)
+	for _, l := range h.lines {
+		if from == to {
+			break
+		}
+		start := max(0, from-len(l.text)+1)
+		if at := strings.Index(folded[start:], l.text); at >= 0 && start+at < from {
+			from = start + at
+		}
+		if at := strings.LastIndex(folded[:min(len(line), to+len(l.text)-1)], l.text); at >= 0 {
+			to = max(to, at+len(l.text))
+		}
+	}
+	return from, to
+}
+
+func (h *hider) isFree(part string) bool {
+	if strings.ContainsFunc(part, isInWord) {
+		return h.public.words[part] && !h.words[lower(part)]
+	}
+	return !slices.ContainsFunc(h.lines, func(l secretLine) bool { return strings.Contains(part, l.text) })
+}
+
+var notInName = lazyregexp.New(`\W+`)
+
+// variable names a text after its release and its key, and so tells nothing of the text itself.
+func (h *hider) variable(text string) string {
+	if known, ok := h.byText[text]; ok {
+		return known
+	}
+	key, folded := "computed", lower(text)
+	if i := slices.IndexFunc(h.lines, func(l secretLine) bool { return l.text == folded }); i >= 0 {
+		key = h.lines[i].key.String()
+	}
+	stem := release.Hidden + notInName().ReplaceAllString(h.release+"_"+key, "_")
+	name := stem + "}"
+	for n := 2; h.variables[name] != ""; n++ {
+		name = fmt.Sprintf("%s_%d}", stem, n)
+	}
+	h.variables[name], h.byText[text] = text, name
+	return name
+}
