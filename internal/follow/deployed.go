@@ -102,7 +102,7 @@ func withPrevious(c load.Cluster, chosen selection.Selection, today *tree, befor
 	c.Previous, c.Context = nil, slices.Clone(c.Context)
 	for _, u := range own {
 		chain, _ := u.owner.chain()
-		was := next.withEditor(u)
+		was, hidden := withTodaysVariables(next.withEditor(u), current[names[u]])
 		was.Name, was.Owners, was.Seen = names[u], next.owners(u), next.seenOwners(u.held)
 		was.Uncertain = was.Uncertain || u.Followed && mayBeTakenOver(chain, today)
 		// A run answers for what it takes from an owner, on whichever cluster that landed.
@@ -117,7 +117,7 @@ func withPrevious(c load.Cluster, chosen selection.Selection, today *tree, befor
 			if was.Content = was.Content.Only(stillBuilt); len(stillBuilt) == 0 {
 				continue
 			}
-		} else if doubtful := mayRemain(&was, current[was.Name]); u.owner != nil && len(doubtful) > 0 {
+		} else if doubtful := mayRemain(&was, current[was.Name], hidden); u.owner != nil && len(doubtful) > 0 {
 			c.Context, was.Content = append(c.Context, was.Content.Only(doubtful).InNamespace(was.Namespace)), was.Content.Without(doubtful)
 			c.Notes = append(c.Notes, was.Name+": a name holds a variable whose value is not known, so no rule judged whether that object is replaced")
 		}

@@ -185,7 +185,9 @@ func (u *unit) take(r *result) {
 			if u.ChartName = made.Name; u.ChartParts == nil {
 				u.ChartParts = map[manifest.ID]manifest.ChartPart{}
 			}
-			maps.Copy(u.ChartParts, made.Parts)
+			if maps.Copy(u.ChartParts, made.Parts); len(made.Guessed) > 0 {
+				u.Guessed = made.Guessed // only a HelmRelease's has any, and its plan has none
+			}
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
 // itemWriter returns the site of a scalar in a list. The list's marker names

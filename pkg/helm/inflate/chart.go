@@ -186,7 +186,7 @@ func replaceDefaults(files helm.Chart, pulled helm.Pulled, c release.Chart) (inR
 		if !found && !c.IgnoreMissingDefaults {
 			return nil, fmt.Errorf("its values file %s is missing; correct valuesFiles", name)
 		}
-		next, err := fileLayer(release.Values{}, name, text, isLocal)
+		next, err := fileLayer(release.Values{OneDocument: true}, name, text, isLocal)
 		if err != nil {
 			return nil, err
 		}

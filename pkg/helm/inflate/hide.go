@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
+	"github.com/ensemblectl/ensemblectl/internal/secret"
 	"github.com/ensemblectl/ensemblectl/pkg/helm/release"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
@@ -93,7 +94,8 @@ func (h *hider) value(value, twin any, at position) any {
 		switch text := spell(value); {
 		case value == twin, at.inSecret && (at.parent == "data" || at.parent == "stringData"): // hidden as any Secret's are
 		case at.isSetting() && settingText(text):
-			if h.isWhole(text) {
+			// A report would find a short number everywhere.
+			if _, isText := value.(string); h.isWhole(text) && (isText || len(text) >= secret.MinEmbedded) {
 				h.settings = append(h.settings, manifest.Copy{Value: text})
 			}
 		default:

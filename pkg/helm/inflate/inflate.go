@@ -95,7 +95,7 @@ func prepare(ctx context.Context, from sources, r release.Release, opts render.O
 	if r.Installer == release.Flux && r.Chart.Repo == "" {
 		j.digest = pulled.Artifact
 	}
-	if j.layers, err = from.layers(ctx, r, pulled.Chart); err != nil {
+	if j.layers, err = from.layers(ctx, r.Values, pulled.Chart); err != nil {
 		return j, err
 	}
 	if j.values, err = merge(j.layers); err != nil {

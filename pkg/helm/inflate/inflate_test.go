@@ -74,6 +74,7 @@ func TestValues(t *testing.T) {
 		"values.yaml": "{a: chart, m: {x: 1}}", "small.yaml": "{a: small}", "templates/a.yaml": configMap("a", "toJson .Values"),
 	})
 	maps.Copy(root, files{"env/1.yaml": "\ufeffa: one\r\nb: one\r\n", "env/2.yaml": "a: two", "broken.yaml": "a: [\n"})
+	referred := release.Values{Text: "m: {x: 2}\n---\na: second", OneDocument: true}
 	inline := release.Values{Text: `{"top":"inline","m":{"x":"inline"}}`, Field: manifest.Path{manifest.Key("values")}}
 	for name, test := range map[string]struct {
 		chart  release.Chart
@@ -92,6 +93,10 @@ func TestValues(t *testing.T) {
 		"a targetPath outranks only inline maps": {
 			values: []release.Values{inline, {Format: release.Set, Key: "m.x", Text: "set"}, inline, {Format: release.Set, Key: "top", Text: "set"}, inline},
 			want:   `a={"a":"chart","m":{"x":"set"},"top":"inline"}`,
+		},
+		"valuesFrom is read anew, as far as its first document goes": {
+			values: []release.Values{referred, {Format: release.Set, Key: "m.x", Text: "set"}, referred},
+			want:   `a={"a":"chart","m":{"x":2}}`,
 		},
 		"a glob":            {values: []release.Values{{File: &release.File{Path: "env/*.yaml", Glob: true}}}, want: `a={"a":"two","b":"one","m":{"x":1}}`},
 		"a file in a chart": {values: []release.Values{{File: &release.File{Path: "small.yaml", InChart: true}}}, want: `a={"a":"small","m":{"x":1}}`},
@@ -247,7 +252,7 @@ func TestFailures(t *testing.T) {
 		unseen                 bool
 	}{
 		"schema":         {Release: release.Release{Values: values("replicas: many")}, template: plain, schema: schema, want: "at replicas, got string, want integer"},
-		"unknown key":    {Release: release.Release{Values: values("replica: 1")}, template: plain, schema: schema, want: "at the top, additional properties replica not allowed"},
+		"unknown key":    {Release: release.Release{Values: []release.Values{{Text: "replica: 1"}}}, template: plain, schema: schema, want: "at the top, additional properties replica not allowed"},
 		"quoted value":   {Release: release.Release{Values: values("word: hunter2")}, template: plain, schema: schema, want: "at word, *** does not match pattern"},
 		"schema skipped": {Release: release.Release{Values: values("replicas: many"), SkipSchema: true}, template: plain, schema: schema, want: "a=1"},
 		"schema outside": {Release: release.Release{Values: values("replicas: many")}, template: plain, schema: `{"$ref": "` + server.URL + `/schema.json"}`, want: "a=1"},

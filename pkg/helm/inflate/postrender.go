@@ -97,17 +97,3 @@ func addTo(metadata map[string]any, field string, pairs map[string]string) {
 	}
 	metadata[field] = all
 }
-
-func editMetadata(object manifest.Object, edit func(map[string]any)) manifest.Object {
-	fields := decode(object)
-	if metadata, ok := fields["metadata"].(map[string]any); ok {
-		edit(metadata)
-		object.JSON, _ = json.Marshal(fields) // what was decoded encodes
-	}
-	return object
-}
-
-func decode(object manifest.Object) map[string]any {
-	fields, _ := object.Decode() // what is no object has no fields
-	return fields
-}

@@ -1,40 +1,84 @@
 package inflate
 
 import (
+	"strings"
 	"testing"
 
-	"github.com/ensemblectl/ensemblectl/internal/secret"
 	"github.com/ensemblectl/ensemblectl/pkg/helm/release"
 	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
-func TestWhatIsComputedFromASecretIsHidden(t *testing.T) {
+func fromSecret(text string) release.Release {
+	return release.Release{Values: []release.Values{{Text: text, Secret: true}}}
+}
+
+func TestASecretsValueBecomesAVariable(t *testing.T) {
+	const values = "{password: Kx83-Tq1v!, short: zq9, common: host, signs: '!?', pin: 4711, list: 'host,port', packed: aG9zdA==, wide: пароль"
 	for action, want := range map[string]string{
-		`.Values.password`:                                       "*",
-		`printf "host/%s" .Values.password`:                      "host/*",
-		`printf "user:%s" .Values.password | b64enc`:             "*",
-		`.Values.password | sha256sum`:                           "*",
-		`.Values.password | lower`:                               "*",
-		`printf "pg://u:%s@h" .Values.short`:                     "*",
-		`printf "port=1\nsum=%s\n" (sha256sum .Values.password)`: "port=1\n*\n",
-		`.Values.open | sha256sum | trunc 8`:                     "ca978112",
+		`.Values.password`:                                    "${SECRET_shop_password}",
+		`printf "b/%s/c" .Values.password`:                    "b/${SECRET_shop_password}/c",
+		`printf "user:%s" .Values.short | b64enc | trunc 8`:   "${SECRET_shop_computed}",
+		`.Values.password | upper`:                            "${SECRET_shop_password}",
+		`.Values.password | trunc 2`:                          "${SECRET_shop_computed}",
+		`printf "pg://u:%s@h" .Values.short`:                  "pg://u:${SECRET_shop_short}@h",
+		`printf "u:%s@h" .Values.signs`:                       "u${SECRET_shop_computed}h",
+		`printf "b=c\nsum=%s\n" (sha256sum .Values.password)`: "b=c\nsum=${SECRET_shop_computed}\n",
+		`.Values.common`:                                      "${SECRET_shop_common}",
+		`.Values.pin`:                                         "${SECRET_shop_pin}",
+		`.Values.wide`:                                        "${SECRET_shop_wide}",
+		`.Values.list | splitList "," | last`:                 "${SECRET_shop_computed}",
+		`.Values.packed | b64dec`:                             "${SECRET_shop_common}",
+		`printf "%s-%s" .Release.Name .Values.open`:           "shop-b",
 	} {
-		for _, mode := range []string{"", "mode: full"} {
-			template := `{{ if eq .Values.mode "full" }}` + "\n" + configMap("a", action) + "{{ end }}"
-			root := chartAt("web/", "", files{"values.yaml": "{open: a, mode: full}", "templates/a.yaml": template})
-			values := release.Values{Text: "password: Kx83-Tq1v\nshort: zq9\n" + mode, Secret: true}
-			result, err := build(t, root, release.Release{Values: []release.Values{values}}, render.Options{})
-			if err != nil {
-				t.Fatal(err)
+		for mode, around := range map[string]string{
+			"}":             "%",
+			", mode: full}": `{{ if eq .Values.mode "full" }}%{{ end }}`, // the decoys make no object
+			", mode: one}":  `{{ (get .Values .Values.mode).a }}%`,       // or do not render
+		} {
+			root := chartAt("web/", "", files{
+				"values.yaml":      "{open: b, one: {a: '#'}} # host port nsum sum list pin wide signs common packed short password",
+				"templates/a.yaml": strings.Replace(around, "%", "\n"+configMap("a", action), 1),
+			})
+			if got := summary(build(t, root, fromSecret(values+mode), render.Options{})); got != "a="+want {
+				t.Errorf("%s with %q: got %q, want %q", action, mode, got, want)
 			}
-			var texts []string
-			for _, copied := range result.Copied {
-				texts = append(texts, copied.Value)
-			}
-			made := summary(result, nil)[len("a="):]
-			if got := secret.NewValues(nil, texts).Replace(made, func(string) string { return "*" }); got != want {
-				t.Errorf("%s with %q: shown as %q, want %q", action, mode, got, want)
-			}
+		}
+	}
+}
+
+func TestWhatStaysOfASecretsValues(t *testing.T) {
+	root := chartAt("web/", "", files{"templates/a.yaml": `
+apiVersion: v1
+kind: Pod
+metadata: {name: {{ .Values.name }}, annotations: {{ toJson .Values.annotations }}, labels: {type: {{ .Values.kind }} }}
+spec: {image: admin, type: {{ .Values.kind }}, user: {{ .Values.name }}, pin: {{ .Values.pin }}, securityContext: {{ toJson .Values.security }}, users: {{ toJson .Values.users }} }
+---
+{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: { {{ .Values.name }}: {{ .Values.kind }} }}`})
+	values := "{kind: Pod, name: admin, pin: 4711, annotations: {helm.sh/resource-policy: keep}, security: {runAsUser: 1000, privileged: true}, users: {alice: {}}}"
+	result, err := build(t, root, fromSecret(values), render.Options{})
+	expect(t, "${SECRET_shop_name} s", result, err)
+	for i, want := range []string{
+		`{"apiVersion":"v1","kind":"Pod","metadata":{"annotations":{"helm.sh/resource-policy":"keep"},"labels":{"type":"${SECRET_shop_kind}"},"name":"${SECRET_shop_name}"},` +
+			`"spec":{"image":"admin","pin":"${SECRET_shop_pin}","securityContext":{"privileged":true,"runAsUser":1000},"type":"Pod","user":"${SECRET_shop_name}","users":{"${SECRET_shop_users}":{}}}}`,
+		`{"apiVersion":"v1","kind":"Secret","metadata":{"name":"s"},"stringData":{"${SECRET_shop_name}":"Pod"}}`,
+	} {
+		if err == nil && string(result.Objects[i].JSON) != want {
+			t.Errorf("got  %s\nwant %s", result.Objects[i].JSON, want)
+		}
+	}
+}
+
+func TestErrorsShowNoSecret(t *testing.T) {
+	named := configMap("'{{ lower .Values.word }}'", "1")
+	for name, test := range map[string]struct{ values, template, schema, want string }{
+		"a name":         {"word: Hunter", named + "---\n" + named, "{}", "ConfigMap *** is made twice"},
+		"a part":         {"word: Hunters", `{{ fail (print "bad " (trunc 6 (lower .Values.word))) }}`, "{}", "bad ***"},
+		"a key":          {"users: {hunter: 1}", named, `{"properties": {"users": {"additionalProperties": {"type": "string"}}}}`, "at users.***, got number"},
+		"a repeated key": {"hunter: 1\nhunter: 2\na: !!int b", named, "{}", "its values are not a map"},
+	} {
+		root := chartAt("web/", "", files{"templates/a.yaml": test.template, "values.schema.json": test.schema})
+		if got := summary(build(t, root, fromSecret(test.values), render.Options{})); !strings.Contains(got, test.want) || strings.Contains(got, "unter") {
+			t.Errorf("%s: got %s", name, got)
 		}
 	}
 }

@@ -3,10 +3,8 @@ package inflate
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io/fs"
-	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -212,44 +210,6 @@ func (t *tracer) effectOfChanging(ctx context.Context, key manifest.Path, f fiel
 	variant := t.job
 	variant.values, _ = withOther(t.values, t.base.values, key).(map[string]any)
 	return t.effectOf(ctx, fmt.Sprint([]manifest.Step(key)), variant, f)
-}
-
-// withOther returns the given values with a leaf of the effective ones changed. Helm replaces a list whole.
-func withOther(given, effective any, key manifest.Path) any {
-	if len(key) == 0 {
-		return another(effective)
-	}
-	inner, _ := manifest.Lookup(effective, key[:1])
-	if list, ok := effective.([]any); ok && key[0].InList {
-		list = slices.Clone(list)
-		list[key[0].Index] = withOther(inner, inner, key[1:])
-		return list
-	}
-	fields := map[string]any{}
-	own, _ := given.(map[string]any)
-	maps.Copy(fields, own)
-	fields[key[0].Key] = withOther(own[key[0].Key], inner, key[1:])
-	return fields
-}
-
-func another(value any) any {
-	switch value := value.(type) {
-	case bool:
-		return !value
-	case float64:
-		return value + 1
-	case int64:
-		return value + 1
-	}
-	return spell(value) + "1"
-}
-
-func spell(scalar any) string {
-	if text, ok := scalar.(string); ok {
-		return text
-	}
-	text, _ := json.Marshal(scalar) // it was decoded
-	return string(text)
 }
 
 // sharedEnd counts the last steps that two paths have in common. Any two indexes are alike.

@@ -5,15 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"iter"
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"helm.sh/helm/v4/pkg/chart/v2/loader"
-	"helm.sh/helm/v4/pkg/strvals"
 
 	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/helm"
@@ -31,8 +27,7 @@ type layer struct {
 	writtenIn *sourceFile
 }
 
-func (s sources) layers(ctx context.Context, r release.Release, packaged helm.Chart) (all []layer, err error) {
-	listed := r.Values
+func (s sources) layers(ctx context.Context, listed []release.Values, packaged helm.Chart) (all []layer, err error) {
 	for i, values := range listed {
 		if values.File == nil {
 			all = append(all, layer{Values: values})
@@ -118,93 +113,4 @@ func fileLayer(values release.Values, name string, text []byte, inRoot bool) (_ 
 		return layer{Values: values, name: name, file: name}, nil
 	}
 	return layer{Values: values, name: name}, nil
-}
-
-// merge is MergeValues of pkg/cli/values/options.go, for layers in any order.
-//
-// An owner's field that is listed twice is one map. Flux merges its inline values
-// again after each targetPath, which outranks them only where it wrote into that map.
-func merge(layers []layer) (values map[string]any, err error) {
-	values, byField := map[string]any{}, map[string]map[string]any{}
-	for _, l := range layers {
-		if l.Format != release.YAML || l.File != nil || l.name != "" {
-			values, err = l.over(values)
-		} else {
-			field := l.Object.String() + l.Field.String() + l.Text
-			if byField[field] == nil {
-				byField[field], err = l.over(nil)
-			}
-			values = loader.MergeMaps(values, byField[field])
-		}
-		if err != nil {
-			return nil, l.malformed()
-		}
-	}
-	return values, nil
-}
-
-// own returns the layer's values alone.
-func (l layer) own() map[string]any {
-	values, _ := l.over(map[string]any{}) // it was merged before
-	return values
-}
-
-// over may change the values that it is given.
-func (l layer) over(values map[string]any) (map[string]any, error) {
-	switch l.Format {
-	case release.Set:
-		return values, strvals.ParseInto(l.Key+"="+l.Text, values)
-	case release.SetString:
-		return values, strvals.ParseIntoString(l.Key+"="+l.Text, values)
-	case release.SetLiteral:
-		return values, strvals.ParseIntoFile(l.Key+"=text", values, func([]rune) (any, error) { return l.Text, nil })
-	}
-	own, err := loader.LoadValues(strings.NewReader(l.Text))
-	return loader.MergeMaps(values, own), err
-}
-
-// malformed leaves out Helm's words, which quote the values.
-func (l layer) malformed() error {
-	if l.Format != release.YAML {
-		return fmt.Errorf("the value for %s does not parse as one of --set; check the key, and escape any comma", l.Key)
-	}
-	where := l.name
-	switch {
-	case where != "":
-	case l.Object != manifest.ID{}:
-		where = l.Object.String()
-	default:
-		where = l.Field.String()
-	}
-	if _, err := manifest.Documents(where, []byte(l.Text)); err != nil {
-		return err
-	}
-	return fmt.Errorf("%s: its values are not a map", where)
-}
-
-// leaves yields the scalars in a decoded value, in the order of their paths.
-func leaves(top any) iter.Seq2[manifest.Path, any] {
-	return func(yield func(manifest.Path, any) bool) { visitLeaves(nil, top, yield) }
-}
-
-func visitLeaves(at manifest.Path, value any, yield func(manifest.Path, any) bool) bool {
-	at = slices.Clip(at)
-	switch value := value.(type) {
-	case nil:
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			if !visitLeaves(append(at, manifest.Key(key)), value[key], yield) {
-				return false
-			}
-		}
-	case []any:
-		for i, item := range value {
-			if !visitLeaves(append(at, manifest.Index(i)), item, yield) {
-				return false
-			}
-		}
-	default:
-		return yield(at, value)
-	}
-	return true
 }

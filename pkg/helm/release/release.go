@@ -65,6 +65,8 @@ type Values struct {
 	Text   string // the YAML, or what stands after the "="
 	File   *File  // holds the text instead
 	Secret bool   // it came from a Secret, so no object or error may show it
+	// OneDocument says that only the first document of the YAML counts, as Flux has it.
+	OneDocument bool
 
 	// Object and Field say where Text is written, for a finding to point at. The
 	// field is a string, or the map of which Text is the JSON.

@@ -51,6 +51,7 @@ func TestValuesThatCannotBeSeen(t *testing.T) {
 	sight := ownertest.New(map[string]string{"web/Chart.yaml": ""})
 	for _, text := range []string{
 		`kind: ConfigMap, metadata: {name: plain, namespace: shop}, data: {values.yaml: "a: 1"}`,
+		`kind: Secret, metadata: {name: filled, namespace: shop}, stringData: {values.yaml: "${VALUES}"}`,
 		`kind: Secret, metadata: {name: sops, namespace: shop}, data: {values.yaml: "ENC[AES256_GCM,data:YQ==]"}`,
 	} {
 		sight.Objects = append(sight.Objects, ownertest.Object(t, "{apiVersion: v1, "+text+"}"))
@@ -65,6 +66,7 @@ func TestValuesThatCannotBeSeen(t *testing.T) {
 		{`valuesFrom: [{kind: ConfigMap, name: plain, valuesKey: other, optional: true}]`, false, certain},
 		{`valuesFrom: [{kind: ConfigMap, name: plain, valuesKey: other}]`, false, "ConfigMap shop/plain has no key other"},
 		{`valuesFrom: [{kind: Secret, name: sops}]`, false, uncertain},
+		{`valuesFrom: [{kind: Secret, name: filled, targetPath: a}]`, false, uncertain},
 		{`valuesFrom: [{kind: Secret, name: absent, optional: true}]`, false, uncertain},
 		{`values: {a: "ENC[AES256_GCM,data:YQ==]"}`, false, uncertain},
 		{`values: {script: "${HOME}"}`, false, certain},

@@ -44,11 +44,13 @@ func findValues(object owner.Object, spec helmReleaseSpec, sight owner.Sight) (a
 		holder, inSight := sight.Get(id)
 		text, hasKey := dataOf(holder.Object, key)
 		_, isFilled := valuesOf(holder)
-		layer := release.Values{Text: text, Object: holder.ID, Field: owner.Field("data", key)}
+		layer := release.Values{Text: text, OneDocument: true, Object: holder.ID, Field: owner.Field("data", key)}
+		// A Secret's value that is wholly a variable is left as it is written.
+		isUnknown := strings.Contains(text, sopsValue) || holder.IsSecret() && onlyVariable().MatchString(text)
 		switch {
 		case !inSight && ref.Optional && !mayExist(id, sight):
 			continue
-		case !inSight || strings.Contains(text, sopsValue) || !hasKey && (holder.InContext || !isFilled):
+		case !inSight || isUnknown || !hasKey && (holder.InContext || !isFilled):
 			if all.hidden = true; ref.TargetPath == "" || ref.Optional && !hasKey {
 				continue
 			}
@@ -58,7 +60,7 @@ func findValues(object owner.Object, spec helmReleaseSpec, sight owner.Sight) (a
 		case !hasKey:
 			return all, &inventory.Obstacle{Kind: inventory.BuildFailed, Path: entry, Message: fmt.Sprintf("%s has no key %s", holder.ID, key)}
 		case holder.IsSecret():
-			layer = release.Values{Text: text, Secret: true, Field: entry}
+			layer = release.Values{Text: text, OneDocument: true, Secret: true, Field: entry}
 		}
 		if all.noteVariables(holder, text); ref.TargetPath != "" {
 			all.layers, layer = append(all.layers, inline), atPath(layer, ref)
