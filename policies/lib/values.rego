@@ -60,6 +60,7 @@ literal(item) if {
 
 literal(item) if {
 	not owners.applies("argocd", item)
+	not item.ensemble.chart # there a variable stands for a Secret's value
 	some place in ["annotations", "labels"]
 	item.metadata[place]["kustomize.toolkit.fluxcd.io/substitute"] == "disabled"
 }

@@ -31,7 +31,7 @@ type hider struct {
 // shown returns a rendering's objects as they leave this package, in the same order.
 func shown(ctx context.Context, j job, out output) ([]made, *hider) {
 	objects := slices.Clone(nameByContent(ctx, j, out))
-	h := &hider{secrets: j.secrets, release: j.Name, variables: map[string]string{}, byText: map[string]string{}}
+	h := &hider{secrets: j.secrets, release: j.Namespace + "_" + j.Name, variables: map[string]string{}, byText: map[string]string{}}
 	if j.secrets == nil {
 		return objects, h
 	}
@@ -131,45 +131,61 @@ func (h *hider) text(text, twin string) string {
 		twins = make([]string, len(lines))
 	}
 	for i, line := range lines {
-		if from, to := h.span(line, twins[i]); from < to {
-			lines[i] = line[:from] + h.variable(line[from:to]) + line[to:]
+		if line != twins[i] {
+			lines[i] = h.line(line, twins[i])
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
+// A span is the bytes of a line from one offset up to another.
+type span struct{ from, to int }
+
+func (h *hider) line(line, twin string) string {
+	spans, folded := h.unproved(line, twin), lower(line)
+	// A value may start or end with other signs than a word's.
+	for _, l := range h.lines {
+		for i, s := range spans {
+			start := max(0, s.from-len(l.text)+1)
+			near := folded[start:min(len(line), s.to+len(l.text)-1)]
+			if first := strings.Index(near, l.text); first >= 0 {
+				spans[i] = span{min(s.from, start+first), max(s.to, start+strings.LastIndex(near, l.text)+len(l.text))}
+			}
+		}
+	}
+	slices.SortFunc(spans, func(a, b span) int { return a.from - b.from })
+	var out strings.Builder
+	done := 0
+	for i := 0; i < len(spans); {
+		s := spans[i]
+		for i++; i < len(spans) && spans[i].from <= s.to; i++ {
+			s.to = max(s.to, spans[i].to)
+		}
+		out.WriteString(line[done:s.from] + h.variable(line[s.from:s.to]))
+		done = s.to
+	}
+	return out.String() + line[done:]
+}
+
 var wordOrGap = lazyregexp.New(`[\pL\pN]+|[^\pL\pN]+`)
 
-// span returns the part of a line from its first word that is not free to its last.
-func (h *hider) span(line, twin string) (from, to int) {
+// unproved finds the words that are not known to be free. It joins those that
+// no space, quote or bracket parts, and so leaves a script or a document its syntax.
+func (h *hider) unproved(line, twin string) (spans []span) {
 	parts, twins := wordOrGap().FindAllString(line, -1), wordOrGap().FindAllString(twin, -1)
-	for to = len(line); len(parts) > 0 && len(twins) > 0 && parts[0] == twins[0]; {
-		from, parts, twins = from+len(parts[0]), parts[1:], twins[1:]
-	}
-	for len(parts) > 0 && len(twins) > 0 && parts[len(parts)-1] == twins[len(twins)-1] {
-		to, parts, twins = to-len(parts[len(parts)-1]), parts[:len(parts)-1], twins[:len(twins)-1]
-	}
-	for len(parts) > 0 && h.isFree(parts[0]) {
-		from, parts = from+len(parts[0]), parts[1:]
-	}
-	for len(parts) > 0 && h.isFree(parts[len(parts)-1]) {
-		to, parts = to-len(parts[len(parts)-1]), parts[:len(parts)-1]
-	}
-	// A value may start or end with other signs than a word's.
-	folded := lower(line)
-	for _, l := range h.lines {
-		if from == to {
-			break
+	at, joins := 0, false
+	for i, part := range parts {
+		switch inPlace := len(parts) == len(twins) && part == twins[i]; {
+		case inPlace || h.isFree(part):
+			joins = joins && !strings.ContainsAny(part, " \t\"'`()[]{}")
+		case joins:
+			spans[len(spans)-1].to = at + len(part)
+		default:
+			spans, joins = append(spans, span{at, at + len(part)}), true
 		}
-		start := max(0, from-len(l.text)+1)
-		if at := strings.Index(folded[start:], l.text); at >= 0 && start+at < from {
-			from = start + at
-		}
-		if at := strings.LastIndex(folded[:min(len(line), to+len(l.text)-1)], l.text); at >= 0 {
-			to = max(to, at+len(l.text))
-		}
+		at += len(part)
 	}
-	return from, to
+	return spans
 }
 
 func (h *hider) isFree(part string) bool {

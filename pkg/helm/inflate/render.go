@@ -20,13 +20,12 @@ import (
 
 // An output is what one rendering gave.
 type output struct {
-	chart   string // its name
-	objects []made
-	values  map[string]any // with the chart's defaults
-	notes   []string
-	used    *impure
-
-	asksIfUpgrade bool // some template may
+	chart     string // its name
+	objects   []made
+	values    map[string]any // with the chart's defaults
+	notes     []string
+	used      *impure
+	templates map[string]string
 }
 
 // A made is an object, and the template that made it.
@@ -59,7 +58,7 @@ func (j job) renderOnce(ctx context.Context) (out output, err error) {
 	if err != nil {
 		return out, err
 	}
-	out.chart, out.asksIfUpgrade = c.Name(), asksIfUpgrade(c)
+	out.chart, out.templates = c.Name(), templatesOf(c)
 	options := common.ReleaseOptions{Name: j.Name, Namespace: j.Namespace, Revision: 1, IsInstall: !j.upgrade, IsUpgrade: j.upgrade}
 	if j.Installer == release.Flux {
 		options.Revision = j.revision

@@ -72,8 +72,7 @@ func (s *secrets) swap(value any, given []any, at manifest.Path) any {
 		}
 		return items
 	}
-	// A switch only chooses between templates.
-	if !slices.Contains(given, value) || slices.Contains([]string{"", "null", "true", "false"}, spell(value)) {
+	if !slices.Contains(given, value) || s.public.isChoice(at, spell(value)) {
 		return value
 	}
 	s.add(spell(value), at)

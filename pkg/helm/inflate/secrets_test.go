@@ -15,24 +15,25 @@ func fromSecret(text string) release.Release {
 func TestASecretsValueBecomesAVariable(t *testing.T) {
 	const values = "{password: Kx83-Tq1v!, short: zq9, common: host, signs: '!?', pin: 4711, list: 'host,port', packed: aG9zdA==, wide: пароль"
 	for action, want := range map[string]string{
-		`.Values.password`:                                    "${SECRET_shop_password}",
-		`printf "b/%s/c" .Values.password`:                    "b/${SECRET_shop_password}/c",
-		`printf "user:%s" .Values.short | b64enc | trunc 8`:   "${SECRET_shop_computed}",
-		`.Values.password | upper`:                            "${SECRET_shop_password}",
-		`.Values.password | trunc 2`:                          "${SECRET_shop_computed}",
-		`printf "pg://u:%s@h" .Values.short`:                  "pg://u:${SECRET_shop_short}@h",
-		`printf "u:%s@h" .Values.signs`:                       "u${SECRET_shop_computed}h",
-		`printf "b=c\nsum=%s\n" (sha256sum .Values.password)`: "b=c\nsum=${SECRET_shop_computed}\n",
-		`.Values.common`:                                      "${SECRET_shop_common}",
-		`.Values.pin`:                                         "${SECRET_shop_pin}",
-		`.Values.wide`:                                        "${SECRET_shop_wide}",
-		`.Values.list | splitList "," | last`:                 "${SECRET_shop_computed}",
-		`.Values.packed | b64dec`:                             "${SECRET_shop_common}",
+		`.Values.password`:                                    "${SECRET_apps_shop_password}",
+		`printf "b/%s/c" .Values.password`:                    "b/${SECRET_apps_shop_password}/c",
+		`printf "user:%s" .Values.short | b64enc | trunc 8`:   "${SECRET_apps_shop_computed}",
+		`.Values.password | upper`:                            "${SECRET_apps_shop_password}",
+		`.Values.password | trunc 2`:                          "${SECRET_apps_shop_computed}",
+		`printf "pg://u:%s@h" .Values.short`:                  "pg://u:${SECRET_apps_shop_short}@h",
+		`printf "u:%s@h" .Values.signs`:                       "u${SECRET_apps_shop_computed}h",
+		`printf "b=c\nsum=%s\n" (sha256sum .Values.password)`: "b=c\nsum=${SECRET_apps_shop_computed}\n",
+		`printf "b '%s' c '%s'" .Values.short .Values.common`: "b '${SECRET_apps_shop_short}' c '${SECRET_apps_shop_common}'",
+		`.Values.common`:                                      "${SECRET_apps_shop_common}",
+		`.Values.pin`:                                         "${SECRET_apps_shop_pin}",
+		`.Values.wide`:                                        "${SECRET_apps_shop_wide}",
+		`.Values.list | splitList "," | last`:                 "${SECRET_apps_shop_computed}",
+		`.Values.packed | b64dec`:                             "${SECRET_apps_shop_common}",
 		`printf "%s-%s" .Release.Name .Values.open`:           "shop-b",
 	} {
 		for mode, around := range map[string]string{
 			"}":             "%",
-			", mode: full}": `{{ if eq .Values.mode "full" }}%{{ end }}`, // the decoys make no object
+			", mode: full}": `{{ if eq "full" .Values.mode }}%{{ end }}`, // the decoys make no object
 			", mode: one}":  `{{ (get .Values .Values.mode).a }}%`,       // or do not render
 		} {
 			root := chartAt("web/", "", files{
@@ -56,16 +57,22 @@ spec: {image: admin, type: {{ .Values.kind }}, user: {{ .Values.name }}, pin: {{
 {apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: { {{ .Values.name }}: {{ .Values.kind }} }}`})
 	values := "{kind: Pod, name: admin, pin: 4711, annotations: {helm.sh/resource-policy: keep}, security: {runAsUser: 1000, privileged: true}, users: {alice: {}}}"
 	result, err := build(t, root, fromSecret(values), render.Options{})
-	expect(t, "${SECRET_shop_name} s", result, err)
+	expect(t, "${SECRET_apps_shop_name} s", result, err)
 	for i, want := range []string{
-		`{"apiVersion":"v1","kind":"Pod","metadata":{"annotations":{"helm.sh/resource-policy":"keep"},"labels":{"type":"${SECRET_shop_kind}"},"name":"${SECRET_shop_name}"},` +
-			`"spec":{"image":"admin","pin":"${SECRET_shop_pin}","securityContext":{"privileged":true,"runAsUser":1000},"type":"Pod","user":"${SECRET_shop_name}","users":{"${SECRET_shop_users}":{}}}}`,
-		`{"apiVersion":"v1","kind":"Secret","metadata":{"name":"s"},"stringData":{"${SECRET_shop_name}":"Pod"}}`,
+		`{"apiVersion":"v1","kind":"Pod","metadata":{"annotations":{"helm.sh/resource-policy":"keep"},"labels":{"type":"${SECRET_apps_shop_kind}"},"name":"${SECRET_apps_shop_name}"},` +
+			`"spec":{"image":"admin","pin":"${SECRET_apps_shop_pin}","securityContext":{"privileged":true,"runAsUser":1000},"type":"Pod","user":"${SECRET_apps_shop_name}","users":{"${SECRET_apps_shop_users}":{}}}}`,
+		`{"apiVersion":"v1","kind":"Secret","metadata":{"name":"s"},"stringData":{"${SECRET_apps_shop_name}":"Pod"}}`,
 	} {
 		if err == nil && string(result.Objects[i].JSON) != want {
 			t.Errorf("got  %s\nwant %s", result.Objects[i].JSON, want)
 		}
 	}
+}
+
+func TestAValueThatATemplateComparesIsAChoice(t *testing.T) {
+	root := chartAt("web/", "", files{"templates/a.yaml": `{{ if eq .Values.db.mode "full" }}` + configMap("a", `print "full/" .Values.db.user`) + "{{ end }}"})
+	result, err := build(t, root, fromSecret("db: {mode: full, user: kx8}"), render.Options{})
+	expect(t, "a=full/${SECRET_apps_shop_db_user}", result, err)
 }
 
 func TestErrorsShowNoSecret(t *testing.T) {

@@ -1,12 +1,14 @@
 package inflate
 
 import (
-	"bytes"
 	"context"
+	"maps"
+	"path"
 	"slices"
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/pkg/helm/release"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
@@ -15,7 +17,7 @@ import (
 // does the one and later the other. Argo CD renders every sync as an install.
 func (j job) render(ctx context.Context) (output, error) {
 	out, err := j.renderOnce(ctx)
-	if err != nil || !out.asksIfUpgrade || j.Installer != release.Flux || j.installOnly {
+	if err != nil || j.Installer != release.Flux || j.installOnly || !slices.ContainsFunc(slices.Collect(maps.Values(out.templates)), asksIfUpgrade) {
 		return out, err
 	}
 	// Many charts stop an upgrade that finds no password on the cluster, which proves nothing here.
@@ -29,13 +31,23 @@ func (j job) render(ctx context.Context) (output, error) {
 		installed[m.ID] = true
 	}
 	for _, m := range later.objects {
-		if !installed[m.ID] {
+		switch {
+		case installed[m.ID]:
+		case later.used.lookup && looksUp(later.templates[m.template]):
+			out.notes = append(out.notes, "release "+j.Name+": "+m.template+" is not checked: only an upgrade makes it, from what it finds on the cluster")
+		default:
 			m.onUpgrade, m.guessed = true, later.used.lookup
 			out.objects = append(out.objects, m)
 		}
 	}
+	out.notes = slices.Compact(out.notes)
 	return out, nil
 }
+
+var (
+	looksUp       = lazyregexp.Matcher(`[{(=|] *-? *lookup `)
+	asksIfUpgrade = lazyregexp.Matcher(`\.Is(Upgrade|Install)\b`)
+)
 
 func (j job) asUpgrade() job {
 	j.upgrade, j.lenient, j.SkipSchema = j.Installer == release.Flux, true, true
@@ -48,13 +60,13 @@ func (j job) sparing(out output) job {
 	return j
 }
 
-func asksIfUpgrade(top *chart.Chart) bool {
+// templatesOf gives the text of each template, by the name that Helm's engine gives it.
+func templatesOf(top *chart.Chart) map[string]string {
+	texts := map[string]string{}
 	for c := range withDependencies(top) {
 		for _, file := range c.Templates {
-			if bytes.Contains(file.Data, []byte(".IsUpgrade")) || bytes.Contains(file.Data, []byte(".IsInstall")) {
-				return true
-			}
+			texts[path.Join(c.ChartFullPath(), file.Name)] = string(file.Data)
 		}
 	}
-	return false
+	return texts
 }

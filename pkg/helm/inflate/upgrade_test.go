@@ -15,14 +15,16 @@ func TestWhatOnlyAnUpgradeMakes(t *testing.T) {
 		first, want    string
 		guessed, notes int
 	}{
-		"Flux":       {want: "both=true later=1"},
-		"Argo CD":    {installer: release.ArgoCD, want: "both=true"},
-		"a lookup":   {first: password, want: "both=true later=1", guessed: 1},
-		"no upgrade": {first: `{{ fail "install anew" }}`, want: "both=true", notes: 1},
+		"Flux":           {want: "both=true later=1"},
+		"Argo CD":        {installer: release.ArgoCD, want: "both=true"},
+		"a lookup":       {first: `{{ include "password" . }}`, want: "both=true later=1", guessed: 1},
+		"its own lookup": {first: password, want: "both=true", notes: 1},
+		"no upgrade":     {first: `{{ fail "install anew" }}`, want: "both=true", notes: 1},
 	} {
 		root := chartAt("web/", "", files{
-			"templates/a.yaml": configMap("both", ".Release.IsInstall"),
-			"templates/b.yaml": "{{ if .Release.IsUpgrade }}" + test.first + "\n" + configMap("later", "1") + "{{ end }}",
+			"templates/_password.tpl": `{{ define "password" }}` + password + "{{ end }}",
+			"templates/a.yaml":        configMap("both", ".Release.IsInstall"),
+			"templates/b.yaml":        "{{ if .Release.IsUpgrade }}" + test.first + "\n" + configMap("later", "1") + "{{ end }}",
 		})
 		result, err := build(t, root, release.Release{Installer: test.installer}, render.Options{})
 		if got := summary(result, err); got != test.want || len(result.Chart.Guessed) != test.guessed || len(result.Notes) != test.notes {

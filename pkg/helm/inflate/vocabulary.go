@@ -13,12 +13,15 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
+	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
 // A vocabulary is what can be read of a release without its Secrets: the chart, and the other values.
 type vocabulary struct {
 	text  string
 	words map[string]bool
+	// compared holds each key's last step with a text that a template compares it with.
+	compared map[[2]string]bool
 }
 
 func vocabularyOf(j job) vocabulary {
@@ -37,11 +40,21 @@ func vocabularyOf(j job) vocabulary {
 			}
 		}
 	}
-	v := vocabulary{text: text.String(), words: map[string]bool{}}
+	v := vocabulary{text: text.String(), words: map[string]bool{}, compared: map[[2]string]bool{}}
 	for _, word := range wordsOf(v.text) {
 		v.words[word] = true
 	}
+	for _, match := range comparison().FindAllStringSubmatch(v.text, -1) {
+		v.compared[[2]string(match[1:])] = true
+	}
 	return v
+}
+
+var comparison = lazyregexp.New(`\b(?:eq|ne) [$\w.]*\.(\w+) "([\w-]+)"`)
+
+// isChoice reports whether a value only chooses between templates, which then show it anyway.
+func (v vocabulary) isChoice(key manifest.Path, text string) bool {
+	return slices.Contains([]string{"", "null", "true", "false"}, text) || len(key) > 0 && v.compared[[2]string{key[len(key)-1].Key, text}]
 }
 
 var wellKnownKey = lazyregexp.Matcher(`^([a-z.-]+\.)?(helm\.sh|(kubernetes|k8s|openshift|fluxcd|argoproj)\.io)/[a-zA-Z-]+$`)
