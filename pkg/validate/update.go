@@ -154,17 +154,21 @@ func (e edit) ownFaults() (func(*field.Error) bool, error) {
 		return nil, err
 	}
 	// What the server would have refused was never deployed, so its repair is no update.
-	was, wasErr := ask(cmp.Or(server.BuiltIn(gvkOf(e.before)), e.kind), e.minor, e.before, e.beforeHow)
+	oldKind := cmp.Or(server.BuiltIn(gvkOf(e.before)), e.kind)
+	was, wasErr := ask(oldKind, e.minor, e.before, e.beforeHow)
 	is, err := ask(e.kind, e.minor, e.after, e.afterHow)
-	if err := errors.Join(wasErr, err); err != nil {
+	// keepKnown puts the old variables back, and with them what validation says of their spelling.
+	then, thenErr := oldKind.Create(e.minor, e.before.JSON)
+	if err := errors.Join(wasErr, err, thenErr); err != nil {
 		return nil, err
 	}
+	invalid := slices.Concat(now.Invalid, then.Invalid)
 	if was.refusesCreation() && !is.refusesCreation() {
 		return func(*field.Error) bool { return true }, nil
 	}
 	return func(refusal *field.Error) bool {
 		// Whether a defaulted rollingUpdate stays beside a new type depends on the manner of applying, which the rule knows.
-		return strings.HasSuffix(refusal.Field, "trategy.rollingUpdate") || slices.ContainsFunc(now.Invalid, func(own *field.Error) bool {
+		return strings.HasSuffix(refusal.Field, "trategy.rollingUpdate") || slices.ContainsFunc(invalid, func(own *field.Error) bool {
 			return own.Field == refusal.Field && own.Type == refusal.Type && own.Detail == refusal.Detail
 		})
 	}, nil
