@@ -24,7 +24,7 @@ func guardSecrets(ctx context.Context, p *project.Project, published []*project.
 	for _, built := range published {
 		if built.IsPrivate(private) {
 			objects, err := built.Content.Objects()
-			// A release is never written, and a diff hides the values that it took from Secrets.
+			// A release is never written, and a diff hides the few settings that it keeps from Secrets.
 			if built.Recipe.Chart != nil {
 				objects = nil
 			}

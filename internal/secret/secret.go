@@ -46,8 +46,8 @@ var ownFields = strings.Fields("apiVersion kind metadata type immutable sops nam
 var metadataFields = strings.Fields(`name generateName namespace labels annotations finalizers ownerReferences managedFields
 	uid resourceVersion generation selfLink clusterName creationTimestamp deletionTimestamp deletionGracePeriodSeconds type immutable`)
 
-// Is reports whether a map is a Secret, and not a mere reference to one.
-func Is(fields map[string]any) bool {
+// is reports whether a map is a Secret, and not a mere reference to one.
+func is(fields map[string]any) bool {
 	if fields["kind"] != "Secret" {
 		return false
 	}
@@ -101,7 +101,7 @@ func (m *masker) walk(value any, path manifest.Path) (met bool) {
 			met = m.walk(item, append(path, manifest.Index(i))) || met
 		}
 	case map[string]any:
-		isSecret := Is(value)
+		isSecret := is(value)
 		if !isSecret {
 			for _, key := range slices.Sorted(maps.Keys(value)) {
 				met = m.walk(value[key], append(path, manifest.Key(key))) || met

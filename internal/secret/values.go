@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
@@ -60,17 +59,6 @@ func readableIn(object manifest.Object) (values []Value) {
 		})
 	}
 	return values
-}
-
-// TextsOf gives what to hide of a secret file: all of it, and the values of its KEY=VALUE lines.
-func TextsOf(file []byte) []string {
-	texts := []string{string(file)}
-	for line := range strings.Lines(string(file)) {
-		if key, value, ok := strings.Cut(line, "="); ok && validKey(strings.TrimSpace(key)) {
-			texts = append(texts, value)
-		}
-	}
-	return texts
 }
 
 // addAll takes every scalar, since a mistyped field holds a secret all the same.
@@ -142,18 +130,4 @@ func (s Values) Replace(text string, label func(value string) string) string {
 		}
 	}
 	return out.String() + text[done:]
-}
-
-var sharesLine = lazyregexp.Matcher(`\bSecret\b|secretGenerator|literals|sourceValue|stringData|\bdata["']?\s*:|/data/\S+\s+["']?value`)
-
-// MayBeOn reports whether flow style could put a Secret's value on a line of a source file.
-func MayBeOn(line string) bool {
-	return sharesLine(line)
-}
-
-var holdsPatch = lazyregexp.Matcher(`(?i)\bpatch["']?\s*:\s*[^\s|>]`)
-
-// MayBeInPatch reports whether a line of a kustomization holds a patch's own text, which may be for a Secret.
-func MayBeInPatch(line string) bool {
-	return holdsPatch(line)
 }

@@ -55,22 +55,3 @@ func versionAt(root source.FS, place, name string, anyName bool) (version string
 	}
 	return about.Version, anyName || about.Name == name
 }
-
-// Load reads the chart at a path, which may be a directory or an archive.
-func Load(fsys fs.FS, name string) (Pulled, error) {
-	root := source.Confine(fsys)
-	resolved, mode, err := root.Resolve(name)
-	if err != nil {
-		return Pulled{}, err
-	}
-	if mode.IsDir() {
-		chart, err := ReadDir(root, resolved)
-		return Pulled{Chart: chart, Home: root, Dir: resolved}, err
-	}
-	archive, err := root.ReadFile(resolved)
-	if err != nil {
-		return Pulled{}, err
-	}
-	chart, err := Unpack(archive)
-	return Pulled{Chart: chart}, err
-}

@@ -8,33 +8,6 @@ import (
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 )
 
-// PrivateFiles are the files whose content Git keeps from those who read the repository.
-type PrivateFiles struct {
-	Ignored map[string]string // by file, where the ignore rule stands
-	Filters map[string]string // by file, the name of its content filter
-}
-
-// Filtered reports whether Git may store a file encrypted. Only LFS is known not to.
-func (p PrivateFiles) Filtered(file string) bool {
-	return p.Filters[file] != "" && p.Filters[file] != "lfs"
-}
-
-// Leak says why a build's output may not be written, diffed or cached, if it read a private file.
-func (p PrivateFiles) Leak(overlay string, read []string) error {
-	for _, file := range read {
-		switch {
-		case p.Ignored[file] != "":
-			return fmt.Errorf("%s: Git ignores this file (%s), but %s is built from it, so its content could leak and nobody else "+
-				"could render it; commit the file, or keep it out of the overlay", file, p.Ignored[file], overlay)
-		case p.Filtered(file):
-			return fmt.Errorf("%s: Git stores this file through the filter %s, but %s is built from it, and would show its content in the clear; "+
-				"move the content to a SOPS-encrypted Secret, a SealedSecret or an ExternalSecret. If it is no secret, "+
-				"set -filter for the file in .gitattributes", file, p.Filters[file], overlay)
-		}
-	}
-	return nil
-}
-
 // Leak says why objects may not be written or diffed, if they hold a value that
 // was copied out of a Secret which they lack. Where a Secret among them has the
 // value, plaintext-secret reports it, and a waiver can accept it.
