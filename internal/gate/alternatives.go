@@ -37,8 +37,8 @@ func judgeAlternatives(ctx context.Context, c checker, plan baseline.Plan, first
 			return nil, err
 		}
 		result.Findings = withoutWaiversUsedBy(other, result.Findings)
-		if found := newIn(other, result.Findings); len(found) > 0 {
-			result.Findings = append(result.Findings, found...)
+		if found, waived := newIn(other.Findings, result.Findings), newIn(other.Waived, result.Waived); len(found)+len(waived) > 0 {
+			result.Findings, result.Waived = append(result.Findings, found...), slices.Concat(result.Waived, waived)
 			secrets{objects: other.Secrets, texts: other.SecretTexts}.addTo(&result)
 			if len(notes) == 0 {
 				result.Notes = append(result.Notes, "this change edits `branch`, so it was also judged against "+baseline.Describe(former.Base))
@@ -101,7 +101,7 @@ func settleDoubt(ctx context.Context, c checker, plan baseline.Plan, doubt basel
 	if err != nil {
 		return nil, err
 	}
-	for _, f := range newIn(other, known) {
+	for _, f := range newIn(other.Findings, known) {
 		if counts(f) {
 			return nil, fmt.Errorf("cannot tell what is deployed: against %s this change passes, but against %s it fails %s on %s/%s; %s",
 				baseline.Describe(doubt.Reported), baseline.Describe(doubt.Base), f.Rule, f.Object.Kind, f.Object.Name, doubt.Advice)
@@ -162,9 +162,9 @@ func eachFile(units []load.Unit, visit func(unit string, file tree.File)) {
 	}
 }
 
-// newIn returns a report's findings about the change that are not among the known ones.
-func newIn(other *report.Report, known []report.Finding) []report.Finding {
-	return slices.DeleteFunc(slices.Clone(other.Findings), func(f report.Finding) bool {
+// newIn returns the findings about the change that are not among the known ones.
+func newIn(findings, known []report.Finding) []report.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f report.Finding) bool {
 		return !f.Change || slices.ContainsFunc(known, func(k report.Finding) bool { return k.Compare(f) == 0 })
 	})
 }

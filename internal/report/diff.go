@@ -143,7 +143,9 @@ func (d *diff) attachFindings(byKey map[diffKey]*diffEntry) {
 			if f.Level != check.Error && !f.Change && !d.report.Strict {
 				continue
 			}
-			byKey[key] = newEntry(key, "")
+			if byKey[key] = newEntry(key, ""); f.Removed { // from a unit that the diff does not cover
+				byKey[key].action = Removed
+			}
 			d.entries = append(d.entries, byKey[key])
 		}
 		entry := byKey[key]
