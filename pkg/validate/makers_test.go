@@ -29,7 +29,7 @@ func TestNoValueStopsTheDecoding(t *testing.T) {
 			}
 		}
 	}
-	for _, goType := range makersTypes().AllKnownTypes() {
+	for _, goType := range makersTypes() {
 		visit(goType)
 	}
 	for goType := range ofFields {
