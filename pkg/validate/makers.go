@@ -73,10 +73,17 @@ var makersKinds = sync.OnceValue(func() map[string][]string {
 	return kinds
 })
 
-// misspeltKind warns of a kind that nothing in sight defines, and that is a slip away from one of its group.
+// misspeltKind warns of a kind that nothing in sight defines, and that is a slip away from one of its group,
+// or is Kubernetes' own under another of its groups.
 func misspeltKind(kinds *catalog, entry *inventory.Entry) (finding check.Finding) {
 	known := makersKinds()[entry.Group]
 	if slices.Contains(known, entry.Kind) || slices.Contains(kinds.cluster.Snapshot.APIs, entry.APIVersion+"/"+entry.Kind) {
+		return finding
+	}
+	isIt := func(version server.Version) bool { return version.Kind == entry.Kind }
+	if strings.HasSuffix(entry.Group, ".k8s.io") && slices.ContainsFunc(server.Versions(), isIt) {
+		finding = neverServed(kinds, entry)
+		finding.Level = check.Warning
 		return finding
 	}
 	written := "/" + strings.ToLower(entry.Kind)

@@ -76,6 +76,9 @@ func (c Checker) Check(ctx context.Context, cluster *inventory.Inventory, skip [
 	if err := group.Wait(); err != nil {
 		return check.Result{}, err
 	}
+	if !slices.Contains(skip, invalidObject.ID) {
+		results = append(results, checkNodePorts(cluster, owners))
+	}
 	return check.Merge(results...), nil
 }
 

@@ -188,7 +188,9 @@ func TestUnknownValuesCauseNoFinding(t *testing.T) {
 		hidden = append(hidden, object)
 	}
 	for _, f := range run(t, in, hidden...).Findings {
-		t.Errorf("%s: %s", f.Object, f.Message)
+		if !strings.Contains(f.Message, "has node port") { // the copies of a Service do share theirs
+			t.Errorf("%s: %s", f.Object, f.Message)
+		}
 	}
 }
 
@@ -408,6 +410,8 @@ func TestMisspeltKindOfAKnownGroup(t *testing.T) {
 		"kustomize.toolkit.fluxcd.io/v1, kind: KUSTOMIZATION": `did you mean "Kustomization"?`,
 		"helm.toolkit.fluxcd.io/v2, kind: HelmRelase":         `did you mean "HelmRelease"?`,
 		"argoproj.io/v1alpha1, kind: Applicatin":              `did you mean "Application"?`,
+		"network.k8s.io/v1, kind: Ingress":                    "use networking.k8s.io/v1",
+		"config.openshift.io/v1beta1, kind: Ingress":          "",
 		"argoproj.io/v1alpha1, kind: Rollout":                 "",
 		"gateway.networking.k8s.io/v1alpha2, kind: UDPRoute":  "",
 		"helm.toolkit.fluxcd.io/v2beta1, kind: HelmRelease":   "",

@@ -8,18 +8,20 @@ import data.ensemble.lib.values
 
 # METADATA
 # description: The kinds for which `loss` may be defined.
-kinds := union({deletion.kinds, namespaces, {_definition}})
+kinds := union({deletion.kinds, _namespaces, {_definition}})
 
 # METADATA
-# description: The kinds whose deletion deletes the namespace of that name.
-namespaces := {"/Namespace", "project.openshift.io/Project"}
+# description: Whether deleting an object deletes the namespace of that name.
+is_namespace(item) if values.kind(item) in _namespaces
+
+_namespaces := {"/Namespace", "project.openshift.io/Project"}
 
 _definition := "apiextensions.k8s.io/CustomResourceDefinition"
 
 # METADATA
 # description: In words, the data that deleting an object destroys, that of other objects included.
 loss(moment, item) := sprintf("the data of everything in it: %s", [labels]) if {
-	values.kind(item) in namespaces
+	is_namespace(item)
 	labels := sample(holders(moment, item.metadata.name))
 } else := sprintf("every object of its kind: %s", [labels]) if {
 	values.kind(item) == _definition

@@ -89,7 +89,7 @@ undecided contains {"object": item, "fact": fact} if {
 
 undecided contains {"object": item, "fact": "namespace"} if {
 	some item in pruning.deleted
-	values.kind(item) in contents.namespaces
+	contents.is_namespace(item)
 	not _removal(item)
 	_may_be_inside(sprintf("?%s", [item.ensemble.overlay]))
 }
@@ -97,7 +97,7 @@ undecided contains {"object": item, "fact": "namespace"} if {
 # What was made outside Git goes too.
 undecided contains {"object": item, "fact": "context"} if {
 	some item in pruning.deleted
-	values.kind(item) in (contents.namespaces | {"apiextensions.k8s.io/CustomResourceDefinition"})
+	values.kind(item) in (contents.kinds - deletion.kinds)
 	not _removal(item)
 	not item.metadata.name in _listed_namespaces
 }
@@ -128,7 +128,7 @@ _removal(item) := {"message": message} if {
 	loss := contents.loss("before", item)
 	message := sprintf("%s deletes %s", [pruning_advice.cause(item), loss])
 } else := {"message": message, "level": level} if {
-	values.kind(item) in contents.namespaces
+	contents.is_namespace(item)
 	message := sprintf("%s deletes what the overlays still put in it: %s", [
 		pruning_advice.cause(item),
 		contents.sample(contents.residents[item.metadata.name]),
