@@ -70,6 +70,12 @@ func checkValid(kinds *catalog, s subject) (result check.Result, err error) {
 			result.Undecided = append(result.Undecided, undecided(invalidObject, s.Entry, s.how.missingFact))
 		}
 	}
+	if s.set != nil && len(v.faults) > 0 {
+		// What does not fit in the template is reported once, on the set.
+		set, _ := decode.Tree(s.set) // an object is valid JSON
+		template := valueAt(set, keys("spec", "template"))
+		v.faults = slices.DeleteFunc(v.faults, func(f fault) bool { return f.stage == decoding && valueAt(template, f.path) != nil })
+	}
 	if len(v.faults) == 0 {
 		return result, nil
 	}

@@ -29,6 +29,7 @@ type subject struct {
 	*inventory.Entry
 	how      manner
 	deployed *inventory.Entry // the baseline's version of it, or nil
+	set      []byte           // the ApplicationSet that generates it, or nil
 }
 
 // Rules implements [check.Checker].
@@ -47,6 +48,12 @@ func (c Checker) Check(ctx context.Context, cluster *inventory.Inventory, skip [
 	for _, entry := range cluster.Previous {
 		deployed[place{entry.Unit, entry.Key}], deployed[place{key: entry.Key}] = entry, entry
 	}
+	sets := map[string][]byte{}
+	for _, unit := range cluster.Input.Units {
+		if len(unit.Owners) > 0 && unit.Owners[0].Object.Kind == "ApplicationSet" {
+			sets[unit.Name] = unit.Owners[0].Object.JSON
+		}
+	}
 	results := make([]check.Result, len(cluster.Objects))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -56,7 +63,8 @@ func (c Checker) Check(ctx context.Context, cluster *inventory.Inventory, skip [
 			if err := context.Cause(ctx); err != nil {
 				return err
 			}
-			s := subject{entry, owners.mannerOf(entry), cmp.Or(deployed[place{entry.Unit, entry.Key}], deployed[place{key: entry.Key}])}
+			s := subject{Entry: entry, how: owners.mannerOf(entry), set: sets[entry.Unit]}
+			s.deployed = cmp.Or(deployed[place{entry.Unit, entry.Key}], deployed[place{key: entry.Key}])
 			if before := changedFrom[entry]; before != nil {
 				was := owners.mannerOf(before)
 				if was.withheld {

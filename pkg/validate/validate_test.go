@@ -314,6 +314,21 @@ func TestTheOwnerDecidesTheManner(t *testing.T) {
 	}
 }
 
+func TestAMistakeInATemplateIsReportedOnlyOnItsSet(t *testing.T) {
+	const format = `{apiVersion: argoproj.io/v1alpha1, kind: %s, metadata: {name: a}, spec: {%s}}`
+	set := read(t, fmt.Sprintf(format, "ApplicationSet", `template: {spec: {projet: a}}, templatePatch: "spec: {infos: []}"`))
+	made := inventory.Unit{Name: "made", Objects: read(t, fmt.Sprintf(format, "Application", "projet: a, infos: []"))}
+	made.Owners = []inventory.Owner{{Object: set[0]}}
+	result, err := Checker{}.Check(t.Context(), inventory.New(inventory.Input{Units: []inventory.Unit{{Name: "app", Objects: set}, made}}), nil)
+	var got []string
+	for _, f := range result.Findings {
+		got = append(got, f.Path.String())
+	}
+	if err != nil || !slices.Equal(got, []string{"spec.template.spec.projet", "spec.infos"}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestRepairsOnlyWhereTheMeaningStays(t *testing.T) {
 	for object, want := range map[string]string{
 		`policy/v1beta1, kind: PodDisruptionBudget, spec: {minAvailable: 1, selector: {matchLabels: {a: b}}}`:                                          `"policy/v1"`,
