@@ -83,7 +83,9 @@ func overlayContent(ctx context.Context, p *project.Project, overlay selection.O
 		}
 	}
 	built, err := p.Today.BuildRecipe(ctx, overlay.Recipe())
-	if err != nil {
+	if err != nil && overlay.Chart != (selection.Chart{}) {
+		return nil, fmt.Errorf("%s: %w", overlay.Path, err) // Helm's error names only the release
+	} else if err != nil {
 		return nil, err
 	}
 	return built.Content, nil
