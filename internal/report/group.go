@@ -35,6 +35,22 @@ func groupFindings(findings []Finding) []group {
 	return groups
 }
 
+// byRemoval joins the groups that say the same of one removed object, as all that is in a Namespace does.
+func byRemoval(groups []group) [][]group {
+	type key struct {
+		rule, message string
+		level         check.Level
+		removed       manifest.ID
+		alone         *Finding
+	}
+	return groupBy(groups, func(g group) key {
+		if f := g[0]; f.Related != nil && f.Related.Removed && !f.Removed {
+			return key{rule: f.Rule, message: f.Message, level: f.Level, removed: f.Related.Object}
+		}
+		return key{alone: &g[0]}
+	})
+}
+
 // The order in which findings, and the objects of a diff, are shown.
 const (
 	changeError = iota

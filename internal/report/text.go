@@ -15,11 +15,18 @@ func textReport(r *Report, style Style) string {
 	var out strings.Builder
 	groups := groupFindings(r.Findings)
 	waiverShown := false
-	for _, g := range groups {
-		out.WriteString(diagnostic(g, style))
-		if severity(g[0]) == changeError && g.waivable() {
-			fmt.Fprintf(&out, "If this change is intended, add to %sensemble.yaml:\n%s\n", visible(style.Root), g.waivers())
-			waiverShown = true
+	for _, alike := range byRemoval(groups) {
+		const shown = 3
+		for i, g := range alike {
+			if i == shown && len(alike) > shown+1 {
+				fmt.Fprintf(&out, "%s: the same in %d more places (--format json lists them)\n\n", label(g[0], style), len(alike)-i)
+				break
+			}
+			out.WriteString(diagnostic(g, style))
+			if severity(g[0]) == changeError && g.waivable() {
+				fmt.Fprintf(&out, "If this change is intended, add to %sensemble.yaml:\n%s\n", visible(style.Root), g.waivers())
+				waiverShown = true
+			}
 		}
 	}
 	if hint := waiveHint(r, groups, style); hint != "" {

@@ -153,3 +153,22 @@ func TestFailingRunIsNeverAnEmptyReport(t *testing.T) {
 		t.Errorf("files that were written are reported: %s", got)
 	}
 }
+
+func TestManyReferencesToOneRemovedObjectAreFolded(t *testing.T) {
+	for removed, want := range map[bool]int{true: 3, false: 10} {
+		r := &report.Report{}
+		for line := range 10 {
+			r.Findings = append(r.Findings, report.Finding{
+				Location: manifest.Location{File: "app.yaml", Line: line + 1},
+				Finding: check.Finding{
+					Rule: "dangling-reference", Level: check.Error, Message: "this object cannot be created",
+					Related: &check.Related{Object: manifest.ID{Kind: "Namespace", Name: "shop"}, Removed: removed},
+				},
+			})
+		}
+		text := write(t, r, "text", report.Style{})
+		if strings.Count(text, "-->") != want || strings.Contains(text, "the same in 7 more places") != removed || !strings.Contains(text, "10 errors") {
+			t.Errorf("want %d of 10 errors in full, got:\n%s", want, text)
+		}
+	}
+}
