@@ -77,7 +77,8 @@ func ReadSettings(objects []manifest.Object) (s Settings) {
 			for _, listed := range spec.KustomizeVersions {
 				s.config["kustomize.path."+listed.Version] = listed.Version
 			}
-			s.params, param, containers = true, cmp.Or(spec.CmdParams[LimitKey], param), append(spec.Repo.SidecarContainers, spec.Repo.container)
+			s.params, param = true, cmp.Or(spec.CmdParams[LimitKey], param)
+			containers = append([]container{spec.Repo.container}, spec.Repo.SidecarContainers...)
 		case object.Name == ParamsName:
 			s.params, param = true, cmp.Or(read.Data[LimitKey], param)
 		case isConfigMap:
