@@ -157,10 +157,7 @@ func (plan *Plan) addBranches(ctx context.Context, first branch, rev string) err
 		}
 	}
 	for _, b := range branches {
-		plan.Former, plan.Doubts = append(plan.Former, b.former()...), append(plan.Doubts, b.doubts()...)
-		if plan.CoversTree() {
-			plan.Former = append(plan.Former, b.asBefore(dropped[b.Commit])...)
-		}
+		plan.Former, plan.Doubts = slices.Concat(plan.Former, b.former(), b.asBefore(dropped[b.Commit])), append(plan.Doubts, b.doubts()...)
 	}
 	return nil
 }

@@ -82,7 +82,7 @@ func (w world) contentOf(ctx context.Context, how recipe.Recipe, root *load.Unit
 func (r *result) vet(recipe int, content *project.Content) {
 	for _, built := range content.Builds {
 		if r.plan.Vet != nil {
-			r.obstacles = slices.Concat(r.obstacles, r.plan.Vet(recipe, owner.Built{Demands: built.Demands, Generators: built.Generators}))
+			r.refusals = slices.Concat(r.refusals, r.plan.Vet(recipe, owner.Built{Demands: built.Demands, Generators: built.Generators}))
 		}
 	}
 }
@@ -119,7 +119,7 @@ func withEntryPoint(deployed, root *project.Content, id manifest.ID) (*project.C
 func (r *result) meet(err error) {
 	obstacle, ok := obstacleOf(err)
 	switch {
-	case ok && obstacle.Kind == inventory.BuildFailed && r.plan.Uncertain:
+	case ok && obstacle.Kind == inventory.BuildFailed && (r.plan.Uncertain || r.plan.Unsettled):
 		r.obstacles = append(slices.Clone(r.obstacles), owner.Unseen("", "it does not build from what is in sight: %s", obstacle.Message))
 	case ok:
 		r.obstacles = append(slices.Clone(r.obstacles), obstacle)

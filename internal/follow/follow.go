@@ -77,6 +77,7 @@ func withFollowed(ctx context.Context, p *project.Project, chosen selection.Sele
 	if err != nil {
 		return nil, err
 	}
+	showPublicNames(today.units, deployed.units)
 	beside := map[string][]*load.Unit{}
 	for _, u := range today.units {
 		beside[u.cluster] = append(beside[u.cluster], &u.Unit)
@@ -124,7 +125,7 @@ func withToday(c load.Cluster, chosen selection.Selection, today *tree, beside m
 		switch {
 		case n.id.cluster == name:
 			c.Followed = append(c.Followed, inventory.Position{Unit: n.holder.Name, Index: n.index})
-			for _, obstacle := range n.result.obstacles {
+			for _, obstacle := range slices.Concat(n.result.obstacles, n.result.refusals) {
 				obstacle.Unit, obstacle.Index = n.holder.Name, n.index
 				c.Obstacles = append(c.Obstacles, obstacle)
 			}

@@ -178,6 +178,16 @@ func (u *unit) take(r *result) {
 	for _, obstacle := range r.inObjects {
 		u.unsettled[obstacle.Index] = true
 	}
+	if r.plan.Unsettled && u.Followed {
+		u.Guessed = map[manifest.ID]bool{}
+		maps.Copy(u.Guessed, r.plan.Guessed)
+		objects, _ := r.content.Objects() // the walk meets the error again
+		for i, object := range objects {
+			if variable().Match(object.JSON) {
+				u.Guessed[object.ID], u.unsettled[i] = true, true
+			}
+		}
+	}
 	u.ChartName, u.ChartParts = "", nil
 	for _, built := range r.content.Builds {
 		// What an overlay's helmCharts make is written, like the rest of it.

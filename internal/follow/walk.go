@@ -43,6 +43,7 @@ type result struct {
 	beside    []string             // further overlays that it deploys, which stay units of their own
 	unbuilt   []string             // the keys of its recipes that gave nothing
 	obstacles []inventory.Obstacle // about the owner
+	refusals  []inventory.Obstacle // of builds that are in sight, and so are judged all the same
 	inObjects []inventory.Obstacle // about its objects, each with its Index
 	err       error                // counts only if the result is final
 }

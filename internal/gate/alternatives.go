@@ -10,9 +10,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/filecheck"
 	"github.com/ensemblectl/ensemblectl/internal/follow"
 	"github.com/ensemblectl/ensemblectl/internal/load"
-	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/report"
-	"github.com/ensemblectl/ensemblectl/internal/selection"
 	"github.com/ensemblectl/ensemblectl/internal/tree"
 	"github.com/ensemblectl/ensemblectl/pkg/check"
 )
@@ -25,14 +23,14 @@ const dataLoss = "prune-data-loss"
 func judgeAlternatives(ctx context.Context, c checker, plan baseline.Plan, first *report.Report) (*report.Report, error) {
 	result := *first
 	for _, former := range plan.Former {
-		var notes []string
-		former.Dropped, notes = stillBuilding(ctx, c.project, former.Dropped)
-		result.Notes = slices.Concat(result.Notes, notes)
+		for _, dropped := range former.Dropped {
+			result.Notes = append(slices.Clip(result.Notes), dropped.Path+": has left bootstrap, which removes nothing from a cluster")
+		}
 		against, err := loadAgainst(ctx, c, plan, former, former.Commit)
 		if err != nil {
 			return nil, err
 		}
-		other, err := against.changeFindings(ctx, c)
+		other, err := against.changeFindings(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -40,7 +38,7 @@ func judgeAlternatives(ctx context.Context, c checker, plan baseline.Plan, first
 		if found, waived := newIn(other.Findings, result.Findings), newIn(other.Waived, result.Waived); len(found)+len(waived) > 0 {
 			result.Findings, result.Waived = append(result.Findings, found...), slices.Concat(result.Waived, waived)
 			secrets{objects: other.Secrets, texts: other.SecretTexts}.addTo(&result)
-			if len(notes) == 0 {
+			if len(former.Dropped) == 0 {
 				result.Notes = append(result.Notes, "this change edits `branch`, so it was also judged against "+baseline.Describe(former.Base))
 			}
 		}
@@ -57,21 +55,6 @@ func judgeAlternatives(ctx context.Context, c checker, plan baseline.Plan, first
 		result.Findings = withoutWaiversUsedBy(other, result.Findings)
 	}
 	return &result, nil
-}
-
-// stillBuilding gives each dropped bootstrap path a note, and keeps those that can be judged.
-// Any error but the sources' own is met again when they are loaded.
-func stillBuilding(ctx context.Context, p *project.Project, all []selection.Dropped) (kept []selection.Dropped, notes []string) {
-	for _, dropped := range all {
-		note := dropped.Path + ": has left bootstrap, which removes nothing from a cluster"
-		if _, err := p.Today.BuildRecipe(ctx, dropped.Recipe()); project.DoesNotBuild(err) {
-			note += "; it does not build, so no rule judged what this change does to it"
-		} else {
-			kept = append(kept, dropped)
-		}
-		notes = append(notes, note)
-	}
-	return kept, notes
 }
 
 // settleDoubt fails if the change would not pass against a doubtful base. It returns the report against that base.
@@ -97,7 +80,7 @@ func settleDoubt(ctx context.Context, c checker, plan baseline.Plan, doubt basel
 			return f.Level == check.Error && f.Rule == dataLoss && added[tree.FileName(f.Object)] && !slices.ContainsFunc(since.Main.Config.Waivers, waives)
 		}
 	}
-	other, err := against.changeFindings(ctx, c)
+	other, err := against.changeFindings(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -114,25 +97,30 @@ func settleDoubt(ctx context.Context, c checker, plan baseline.Plan, doubt basel
 type comparison struct {
 	baseline.Comparison
 	clusters []load.Cluster
+	checker  checker
 }
 
 func loadAgainst(ctx context.Context, c checker, plan baseline.Plan, alternative baseline.Alternative, commit string) (against comparison, err error) {
-	if against.Comparison, err = plan.Against(ctx, alternative, commit); err == nil {
-		against.clusters, err = follow.Clusters(ctx, c.project, against.Comparison, nil)
+	if against.Comparison, err = plan.Against(ctx, alternative, commit); err != nil {
+		return against, err
 	}
+	if against.checker = c; against.AsBefore { // the sources of a path may have left `remote` with it
+		against.checker.project = c.project.Allowing(against.Main.Config)
+	}
+	against.clusters, err = follow.Clusters(ctx, against.checker.project, against.Comparison, nil)
 	return against, err
 }
 
 // changeFindings reports only what is found by comparing.
-func (a comparison) changeFindings(ctx context.Context, c checker) (*report.Report, error) {
-	verdicts, err := c.verdicts(ctx, a.clusters)
+func (a comparison) changeFindings(ctx context.Context) (*report.Report, error) {
+	verdicts, err := a.checker.verdicts(ctx, a.clusters)
 	if err != nil {
 		return nil, err
 	}
 	for i := range verdicts {
 		verdicts[i].Findings = slices.DeleteFunc(verdicts[i].Findings, func(f check.Finding) bool { return !f.Change })
 	}
-	return c.assemble(ctx, a.Comparison, verdicts, filecheck.Result{})
+	return a.checker.assemble(ctx, a.Comparison, verdicts, filecheck.Result{})
 }
 
 // touchedFilesNotIn names the deployed objects, by their files, that the change

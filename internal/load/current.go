@@ -2,9 +2,11 @@ package load
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/ensemblectl/ensemblectl/internal/baseline"
 	"github.com/ensemblectl/ensemblectl/internal/config"
 	"github.com/ensemblectl/ensemblectl/internal/facts"
 	"github.com/ensemblectl/ensemblectl/internal/gitfs"
@@ -16,12 +18,15 @@ import (
 )
 
 // current loads a cluster as it is today. With lenient, no sibling can stop it.
-func current(ctx context.Context, p *project.Project, chosen selection.Cluster, lenient bool) (Cluster, error) {
+func current(ctx context.Context, p *project.Project, chosen selection.Cluster, base *baseline.Baseline, lenient bool) (Cluster, error) {
 	c := Cluster{Chosen: chosen, Units: make([]Unit, len(chosen.Current))}
 	notes := make([]string, len(c.Units))
 	err := parallel.Each(len(c.Units), p.Workers.Size(), func(i int) error {
 		overlay := chosen.Current[i]
 		content, err := overlayContent(ctx, p, overlay, lenient)
+		if overlay.Dropped && project.DoesNotBuild(err) {
+			content, err = lastGood(ctx, base, overlay)
+		}
 		if err != nil && lenient && !overlay.Named && ctx.Err() == nil {
 			notes[i] = fmt.Sprintf("the sibling %s does not build, so its grants and classes were not seen", overlay.Path)
 			content, err = project.Ready(nil, project.Loaded{}), nil
@@ -50,6 +55,15 @@ func current(ctx context.Context, p *project.Project, chosen selection.Cluster, 
 		c.Context = append(c.Context, contents...)
 	}
 	return c, nil
+}
+
+// lastGood gives what stays on a cluster of a path that does not build. Its owners go on deploying.
+func lastGood(ctx context.Context, base *baseline.Baseline, overlay selection.Overlay) (*project.Content, error) {
+	content, err := deployedContent(ctx, base, selection.Deployed{Overlay: overlay, Source: overlay.Path}, nil)
+	if _, never := errors.AsType[*baseline.NoBuildError](err); never {
+		return project.Ready(nil, project.Loaded{}), nil
+	}
+	return content, err
 }
 
 func unitOf(overlay selection.Overlay, content *project.Content) Unit {

@@ -76,7 +76,7 @@ func Clusters(ctx context.Context, p *project.Project, compared baseline.Compari
 			// A change that removes a kind's last object may well drop the kind from the list too.
 			chosen.HoldsData = slices.Concat(chosen.HoldsData, base.Config.HoldsData)
 		}
-		c, err := current(ctx, p, chosen, compared.Request.OneOverlay)
+		c, err := current(ctx, p, chosen, base, compared.Request.OneOverlay)
 		if err == nil {
 			c, err = withPrevious(ctx, c, base, p.Workers.Size())
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -148,6 +149,22 @@ func (p *Project) allowedBy(files ...*config.Config) (allowed render.Options) {
 	slices.Sort(allowed.Remote)
 	allowed.Remote = slices.Compact(allowed.Remote)
 	return allowed
+}
+
+// Allowing returns a view of the project in which today's files may also fetch and run what another ensemble.yaml allows.
+func (p *Project) Allowing(other *config.Config) *Project {
+	today := *p.Today
+	if today.allowed = p.allowedBy(today.Config, other); reflect.DeepEqual(today.allowed, p.Today.allowed) {
+		return p
+	}
+	today.builder = newBuilder(p.Workers, p.builder.shelf, nil) // the first one remembers what it refused
+	view := &Project{
+		Root: p.Root, Repo: p.Repo, Today: &today, Staged: p.Staged, Workers: p.Workers, Cache: p.Cache,
+		AbsentSubmodules: p.AbsentSubmodules, builder: today.builder, tracked: p.tracked,
+	}
+	today.pinned = view.pinned
+	p.onClose(view.Close)
+	return view
 }
 
 // Allow says whether a build may read a URL, from there or from a mirror.

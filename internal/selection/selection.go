@@ -18,6 +18,7 @@ type Overlay struct {
 	Reader    recipe.Reader
 	Chart     Chart // set if the path is a Helm chart
 	Named     bool  // the run is about it; the others are its siblings
+	Dropped   bool  // only the baseline lists it under bootstrap
 }
 
 // Recipe says how the overlay is built.

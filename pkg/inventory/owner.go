@@ -16,8 +16,10 @@ type Deployment struct {
 	Chart     bool // a chart makes some of its objects
 	Uncertain bool // some of its inputs are encrypted or out of sight, so its errors are warnings
 
-	// Guessed holds the objects that may not be made at all, so their errors are warnings.
+	// Guessed holds the objects that may be made otherwise or not at all, so their errors are warnings.
 	Guessed map[manifest.ID]bool
+	// Hidden holds a deployed chart's variables for Secrets' values, and its successor's. A field that differs by them does differ.
+	Hidden map[string]bool
 
 	ChartName string // as its Chart.yaml has it
 	// ChartParts holds the objects that a chart makes and nothing writes.

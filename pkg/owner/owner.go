@@ -56,6 +56,8 @@ type Plan struct {
 	Recipes   []recipe.Recipe
 	Objects   []manifest.Object
 	Uncertain bool // see [inventory.Deployment]
+	// Unsettled is set if the owner passes on texts that hold an unknown variable, so that errors in the objects with one are warnings.
+	Unsettled bool
 	// Guessed holds those of Objects that the controller may not make.
 	Guessed map[manifest.ID]bool
 	// Outputs say, one for each path, whether it deploys a file of an output folder that its recipe skips.

@@ -152,7 +152,7 @@ func (all owners) mannerOf(entry *inventory.Entry) manner {
 	if how.controller != "argocd" {
 		how.withheld = switches.flux("reconcile") == "disabled" || switches.flux("ssa") == "ignore"
 		how.saysPart = switches.flux("ssa") == "merge"
-		how.literal = by.literal || how.controller != "helm" && switches.flux("substitute") == "disabled" // a chart's variables stand for Secrets
+		how.literal = by.literal || switches.flux("substitute") == "disabled"
 		how.serverSide = how.controller == "flux"
 	}
 	if how.controller != "flux" {

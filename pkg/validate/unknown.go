@@ -23,6 +23,8 @@ var (
 type unknowns struct {
 	literal bool // nothing substitutes its variables
 	vault   bool // it names a path in a vault, so <key> is a placeholder
+	// compared holds the variables that count as texts, since they differ only where their values do.
+	compared map[string]bool
 }
 
 func unknownsOf(object *manifest.Object, how manner) unknowns {
@@ -33,7 +35,9 @@ func unknownsOf(object *manifest.Object, how manner) unknowns {
 func (u unknowns) variables(value any) (names []string) {
 	if text, _ := value.(string); !u.literal && strings.Contains(text, "${") {
 		for _, match := range variable().FindAllStringSubmatch(strings.ReplaceAll(text, "$$", ""), -1) {
-			names = append(names, "${"+match[1]+"}")
+			if !u.compared[match[0]] {
+				names = append(names, "${"+match[1]+"}")
+			}
 		}
 	}
 	return names

@@ -44,6 +44,10 @@ func Updates(cluster *inventory.Inventory) ([]Update, error) {
 		byKey[entry.Key] = entry
 	}
 	kinds, owners := newCatalog(cluster), findOwners(cluster)
+	hidden := map[string]map[string]bool{}
+	for _, unit := range cluster.Input.Previous {
+		hidden[unit.Name] = unit.Hidden
+	}
 	updates := make([]Update, len(cluster.Changes))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -61,6 +65,10 @@ func Updates(cluster *inventory.Inventory) ([]Update, error) {
 			}
 			e := edit{kind: kind, minor: kinds.minor, before: before.Object, after: after.Object}
 			e.beforeHow, e.afterHow = owners.mannerOf(before), owners.mannerOf(after)
+			// A CRD's rule may order two texts, which their variables cannot stand for.
+			if before.Unit == after.Unit && server.BuiltIn(gvk) != nil {
+				e.hidden = hidden[before.Unit]
+			}
 			if updates[i], err = e.judge(); errors.Is(err, server.ErrOtherVersion) {
 				return nil
 			}
@@ -76,6 +84,7 @@ type edit struct {
 	minor               int
 	before, after       *manifest.Object
 	beforeHow, afterHow manner
+	hidden              map[string]bool // see [inventory.Deployment]
 }
 
 func (e edit) judge() (update Update, err error) {
@@ -106,7 +115,9 @@ func (e edit) judge() (update Update, err error) {
 	if err != nil {
 		return update, err
 	}
-	known, variables := keepKnown(before, after, unknownsOf(e.before, e.beforeHow), unknownsOf(e.after, e.afterHow))
+	was, is := unknownsOf(e.before, e.beforeHow), unknownsOf(e.after, e.afterHow)
+	was.compared, is.compared = e.hidden, e.hidden
+	known, variables := keepKnown(before, after, was, is)
 	next := applied(live, before, known, "")
 	refused, err := refuse(next)
 	if refused = slices.DeleteFunc(refused, isOwn); err != nil {

@@ -7,6 +7,7 @@
 package validate
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -65,16 +66,13 @@ func (c Checker) Check(ctx context.Context, cluster *inventory.Inventory, skip [
 			}
 			s := subject{Entry: entry, how: owners.mannerOf(entry), set: sets[entry.Unit]}
 			s.deployed = cmp.Or(deployed[place{entry.Unit, entry.Key}], deployed[place{key: entry.Key}])
-			if before := changedFrom[entry]; before != nil {
-				was := owners.mannerOf(before)
-				if was.withheld {
-					s.deployed = nil
-				}
-				// A snapshot also holds what Git itself deployed, and an apply removes the fields that Git drops.
-				if s.how.fragment && !s.how.saysPart {
-					if s.how.fragment, err = lacksFields(kinds.kind(gvkOf(before.Object)), kinds.minor, before.Object, was); err != nil {
-						return err
-					}
+			if s.deployed != nil && !bytes.Equal(s.deployed.JSON, entry.JSON) && owners.mannerOf(s.deployed).withheld {
+				s.deployed = nil
+			}
+			// A snapshot also holds what Git itself deployed, and an apply removes the fields that Git drops.
+			if before := changedFrom[entry]; before != nil && s.how.fragment && !s.how.saysPart {
+				if s.how.fragment, err = lacksFields(kinds.kind(gvkOf(before.Object)), kinds.minor, before.Object, owners.mannerOf(before)); err != nil {
+					return err
 				}
 			}
 			results[i], err = c.checkObject(kinds, s, skip)

@@ -17,6 +17,7 @@ _ungranted := [{"object": reference.object, "path": reference.path, "message": m
 	own := reference.object.ensemble.namespace
 	reference.namespace != own
 	not references.anywhere({"namespace": own})
+	not _in_mesh(reference.object)
 	sight.created(reference.namespace)
 	not _may_be_deployed(reference.namespace)
 	not _granted(reference)
@@ -30,6 +31,9 @@ _ungranted := [{"object": reference.object, "path": reference.path, "message": m
 _by_group := ensemble.group(pairs) if {
 	pairs := [[reference.object.ensemble.group, reference] | some reference in references.all]
 }
+
+# A route whose parent is a Service needs no grant (GEP-1294).
+_in_mesh(route) if route.spec.parentRefs[_].kind == "Service"
 
 _may_be_deployed(namespace) if sight.makers(sight.sources, namespace)[_].deploys
 
@@ -76,8 +80,12 @@ _among(subset, known) if _fits(subset, known[_])
 
 # By the first word of the host, since a rule may be in the client's namespace, the Service's or the mesh's.
 _subsets := ensemble.group(pairs) if {
-	pairs := [[split(rule.spec.host, ".")[0], subset.name] |
+	pairs := [[_first_word(rule.spec.host), subset.name] |
 		some rule in input.kinds["networking.istio.io/DestinationRule"]
 		some subset in rule.spec.subsets
 	]
 }
+
+_first_word(host) := "*" if {
+	references.templated(split(host, ".")[0])
+} else := split(host, ".")[0]

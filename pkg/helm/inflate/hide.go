@@ -25,13 +25,14 @@ type hider struct {
 	release   string
 	variables map[string]string // by each, the text that it stands for
 	byText    map[string]string
+	numbered  map[string]int  // by stem, the last number that it got
 	settings  []manifest.Copy // that follow a Secret, and stay
 }
 
 // shown returns a rendering's objects as they leave this package, in the same order.
 func shown(ctx context.Context, j job, out output) ([]made, *hider) {
 	objects := slices.Clone(nameByContent(ctx, j, out))
-	h := &hider{secrets: j.secrets, release: j.Namespace + "_" + j.Name, variables: map[string]string{}, byText: map[string]string{}}
+	h := &hider{secrets: j.secrets, release: j.Namespace + "_" + j.Name, variables: map[string]string{}, byText: map[string]string{}, numbered: map[string]int{}}
 	if j.secrets == nil {
 		return objects, h
 	}
@@ -68,6 +69,7 @@ var (
 	settingField  = lazyregexp.Matcher(`^(apiVersion|kind|type|protocol|scheme|operator|effect|add|drop|when(Deleted|Scaled)|\w+(Policy|Modes?|Type|Port|Replicas)` +
 		`|port|replicas|minAvailable|maxUnavailable|storage|cpu|memory|runAs(User|Group)|fsGroup|supplementalGroups)$`)
 	settingText = lazyregexp.Matcher(`^[\w./=,%-]{1,100}$`)
+	amount      = lazyregexp.Matcher(`^[\d.]+([kKMGTPE]i?|[m%])?$`)
 )
 
 // isSetting reports whether a field holds a choice or an amount, without which rules could not judge the object.
@@ -93,7 +95,7 @@ func (h *hider) value(value, twin any, at position) any {
 	case string, json.Number:
 		switch text := spell(value); {
 		case value == twin, at.inSecret && (at.parent == "data" || at.parent == "stringData"): // hidden as any Secret's are
-		case at.isSetting() && settingText(text):
+		case at.isSetting() && h.isSettingText(text):
 			// A report would find a short number everywhere.
 			if _, isText := value.(string); h.isWhole(text) && (isText || len(text) >= secret.MinEmbedded) {
 				h.settings = append(h.settings, manifest.Copy{Value: text})
@@ -108,22 +110,25 @@ func (h *hider) value(value, twin any, at position) any {
 	return value
 }
 
+// isSettingText refuses what a template may have computed from a Secret, since no report would know that to be one.
+func (h *hider) isSettingText(text string) bool {
+	isUnknown := func(word string) bool { return !h.public.words[word] }
+	return settingText(text) && (amount(text) || h.isWhole(text) || !slices.ContainsFunc(wordsOf(text), isUnknown))
+}
+
 // key also returns the twin of the key's value.
 func (h *hider) key(key string, twins map[string]any) (string, any) {
 	if twin, same := twins[key]; same {
 		return key, twin
 	}
-	twin, follows := twins[decoy(key)]
+	twin, follows := twins[h.decoy(key)]
 	if !follows && (builtInFields()[key] || h.public.hasKey(key) && !h.isWhole(key)) {
 		return key, nil
 	}
 	return h.text(key, ""), twin
 }
 
-func (h *hider) isWhole(text string) bool {
-	text = lower(text)
-	return slices.ContainsFunc(h.lines, func(l secretLine) bool { return l.text == text })
-}
+func (h *hider) isWhole(text string) bool { return h.keys[lower(text)] != nil }
 
 func (h *hider) text(text, twin string) string {
 	lines, twins := strings.Split(text, "\n"), strings.Split(twin, "\n")
@@ -144,12 +149,11 @@ type span struct{ from, to int }
 func (h *hider) line(line, twin string) string {
 	spans, folded := h.unproved(line, twin), lower(line)
 	// A value may start or end with other signs than a word's.
-	for _, l := range h.lines {
-		for i, s := range spans {
-			start := max(0, s.from-len(l.text)+1)
-			near := folded[start:min(len(line), s.to+len(l.text)-1)]
-			if first := strings.Index(near, l.text); first >= 0 {
-				spans[i] = span{min(s.from, start+first), max(s.to, start+strings.LastIndex(near, l.text)+len(l.text))}
+	at := 0
+	for _, s := range spans {
+		for ; at < s.to; at++ {
+			if end := at + h.longestAt(folded[at:]); end > max(at, s.from) {
+				spans, at = append(spans, span{at, end}), end-1
 			}
 		}
 	}
@@ -192,7 +196,12 @@ func (h *hider) isFree(part string) bool {
 	if strings.ContainsFunc(part, isInWord) {
 		return h.public.words[part] && !h.words[lower(part)]
 	}
-	return !slices.ContainsFunc(h.lines, func(l secretLine) bool { return strings.Contains(part, l.text) })
+	for at := range part {
+		if h.longestAt(part[at:]) > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 var notInName = lazyregexp.New(`\W+`)
@@ -202,14 +211,15 @@ func (h *hider) variable(text string) string {
 	if known, ok := h.byText[text]; ok {
 		return known
 	}
-	key, folded := "computed", lower(text)
-	if i := slices.IndexFunc(h.lines, func(l secretLine) bool { return l.text == folded }); i >= 0 {
-		key = h.lines[i].key.String()
+	key := "computed"
+	if at := h.keys[lower(text)]; at != nil {
+		key = at.String()
 	}
 	stem := release.Hidden + notInName().ReplaceAllString(h.release+"_"+key, "_")
 	name := stem + "}"
-	for n := 2; h.variables[name] != ""; n++ {
-		name = fmt.Sprintf("%s_%d}", stem, n)
+	for h.variables[name] != "" {
+		h.numbered[stem]++
+		name = fmt.Sprintf("%s_%d}", stem, h.numbered[stem]+1)
 	}
 	h.variables[name], h.byText[text] = text, name
 	return name

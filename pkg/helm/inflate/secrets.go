@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,17 +15,13 @@ import (
 
 // secrets are the texts that a release's values took from Secrets.
 type secrets struct {
-	lines  []secretLine
-	words  map[string]bool // in lower case
+	// keys gives, for each line of a value and each key that is data, where the values have it, less the keys that are data.
+	keys   map[string]manifest.Path
+	lines  []string        // those texts, sorted
+	words  map[string]bool // of those texts, which are all in lower case
 	public vocabulary
 	// decoys are the release's values, with another text in the place of each.
 	decoys map[string]any
-}
-
-// A secretLine is a line of a value, or a key that is data.
-type secretLine struct {
-	text string        // in lower case
-	key  manifest.Path // where the values have it, less the keys that are data
 }
 
 // secretsOf returns nil if no values come from a Secret.
@@ -38,8 +35,9 @@ func secretsOf(j job) *secrets {
 	if given == nil {
 		return nil
 	}
-	s := &secrets{words: map[string]bool{}, public: vocabularyOf(j)}
+	s := &secrets{keys: map[string]manifest.Path{}, words: map[string]bool{}, public: vocabularyOf(j)}
 	s.decoys = s.swap(j.values, given, nil).(map[string]any)
+	s.lines = slices.Sorted(maps.Keys(s.keys))
 	return s
 }
 
@@ -61,7 +59,7 @@ func (s *secrets) swap(value any, given []any, at manifest.Path) any {
 				fields[key] = s.swap(value[key], inner, at.Below(key))
 			} else {
 				s.add(key, at)
-				fields[decoy(key)] = s.swap(value[key], inner, at)
+				fields[s.decoy(key)] = s.swap(value[key], inner, at)
 			}
 		}
 		return fields
@@ -76,24 +74,51 @@ func (s *secrets) swap(value any, given []any, at manifest.Path) any {
 		return value
 	}
 	s.add(spell(value), at)
-	if text, ok := value.(string); ok {
-		return decoy(text)
+	// Each digit of a number changes too, since a template may print only some.
+	switch value := value.(type) {
+	case float64:
+		other, _ := strconv.ParseFloat(otherDigits(strconv.FormatFloat(value, 'f', -1, 64)), 64)
+		return other
+	case int64:
+		other, _ := strconv.ParseInt(otherDigits(spell(value)), 10, 64)
+		return other
 	}
-	return another(value)
+	return s.decoy(spell(value))
 }
+
+// otherDigits gives no zero, which a template would take for a value that is not set.
+var otherDigits = strings.NewReplacer(strings.Split("01122334455667788991", "")...).Replace
 
 func (s *secrets) add(text string, key manifest.Path) {
 	if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && utf8.Valid(decoded) {
 		text += "\n" + string(decoded)
 	}
 	for line := range strings.Lines(lower(text)) {
-		if line = strings.TrimSpace(line); line != "" {
-			s.lines = append(s.lines, secretLine{line, key})
+		if line = strings.TrimSpace(line); line != "" && s.keys[line] == nil {
+			s.keys[line] = append(manifest.Path{}, key...)
 		}
 		for _, word := range wordsOf(line) {
 			s.words[word] = true
 		}
 	}
+}
+
+// longestAt returns the length of the longest line that a text starts with.
+func (s *secrets) longestAt(text string) int {
+	for text != "" {
+		i, found := slices.BinarySearch(s.lines, text)
+		if found {
+			break
+		} else if i == 0 {
+			return 0
+		}
+		shared, before := 0, s.lines[i-1]
+		for shared < len(before) && before[shared] == text[shared] {
+			shared++
+		}
+		text = text[:shared]
+	}
+	return len(text)
 }
 
 // lower leaves each byte at its offset.
@@ -106,25 +131,37 @@ func lower(text string) string {
 	}, text)
 }
 
-var actionOrLetter = lazyregexp.New(`\{\{.*?\}\}|[\pL\pN]`)
+var (
+	actionOrWord = lazyregexp.New(`\{\{.*?\}\}|[\pL\pN]+`)
+	quotation    = lazyregexp.New(`"(\\.|[^"\\])*"|` + "`[^`]*`")
+)
 
 // decoy gives another text of the same form, so that templates mostly take the same way.
-// It leaves the actions alone that a chart may run with tpl.
-func decoy(text string) string {
-	other := actionOrLetter().ReplaceAllStringFunc(text, func(match string) string {
-		if match[0] == '{' {
-			return match
+// Of the actions that a chart may run with tpl, it changes only the quoted words that are not public.
+func (s *secrets) decoy(text string) string {
+	inQuotation := func(word string) string {
+		if s.public.words[word] {
+			return word
 		}
-		r, _ := utf8.DecodeRuneInString(match)
-		if first, wraps := map[rune]rune{'z': 'a', 'Z': 'A', '9': '0'}[r]; wraps {
-			return string(first)
+		return strings.Map(nextSign, word)
+	}
+	other := actionOrWord().ReplaceAllStringFunc(text, func(match string) string {
+		if match[0] != '{' {
+			return strings.Map(nextSign, match)
 		}
-		return string(r + 1)
+		return quotation().ReplaceAllStringFunc(match, func(quoted string) string { return anyWord().ReplaceAllStringFunc(quoted, inQuotation) })
 	})
 	if other == text {
 		return "a" + text + "a"
 	}
 	return other
+}
+
+func nextSign(r rune) rune {
+	if i := strings.IndexRune("zZ9", r); i >= 0 {
+		return rune("aA0"[i])
+	}
+	return r + 1
 }
 
 var (
@@ -138,7 +175,7 @@ func (s *secrets) inError(message string) string {
 		return message
 	}
 	return anyWord().ReplaceAllStringFunc(message, func(word string) string {
-		isPart := len(word) > 3 && slices.ContainsFunc(s.lines, func(l secretLine) bool { return strings.Contains(l.text, lower(word)) })
+		isPart := len(word) > 3 && slices.ContainsFunc(s.lines, func(line string) bool { return strings.Contains(line, lower(word)) })
 		if s.words[lower(word)] || !s.public.words[word] && (isPart || !proseWord(word)) {
 			return "***"
 		}

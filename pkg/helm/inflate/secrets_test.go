@@ -69,6 +69,26 @@ spec: {image: admin, type: {{ .Values.kind }}, user: {{ .Values.name }}, pin: {{
 	}
 }
 
+func TestNoPieceOfASecretStays(t *testing.T) {
+	for name, test := range map[string]struct{ value, field, piece string }{
+		"a large number":         {"987654321098765432", `a: "{{ int64 .Values.v }}"`, "7654"},
+		"a fraction":             {"52.987654", `a: "{{ printf "%.4f" .Values.v }}"`, "987"},
+		"the first digits":       {"987654321", `a: "{{ toString .Values.v | trunc 6 }}"`, "8765"},
+		"a text in an action":    {`"a: {{ quote \"kx8\" }}"`, `{{ tpl .Values.v . }}`, "kx8"},
+		"a part of a setting":    {"kx8", `authType: b-{{ .Values.v }}`, "kx8"},
+		"a setting made from it": {"kx8", `authType: {{ b64enc .Values.v }}`, "a3g4"},
+	} {
+		root := chartAt("web/", "", files{"templates/a.yaml": "{apiVersion: a.io/v1, kind: A, metadata: {name: a}, spec: { " + test.field + " }}"})
+		result, err := build(t, root, fromSecret("v: "+test.value), render.Options{})
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		if got := string(result.Objects[0].JSON); strings.Contains(got, test.piece) || !strings.Contains(got, release.Hidden) {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
 func TestAValueThatATemplateComparesIsAChoice(t *testing.T) {
 	root := chartAt("web/", "", files{"templates/a.yaml": `{{ if eq .Values.db.mode "full" }}` + configMap("a", `print "full/" .Values.db.user`) + "{{ end }}"})
 	result, err := build(t, root, fromSecret("db: {mode: full, user: kx8}"), render.Options{})

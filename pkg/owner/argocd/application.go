@@ -43,7 +43,7 @@ func Application(object owner.Object, sight owner.Sight) owner.Plan {
 	} else {
 		app.target = sight.On(plan.Cluster)
 	}
-	plan.Uncertain = HasUnknownVariable(object, quote(spec.Sources))
+	plan.Unsettled, plan.Uncertain = UnknownVariables(object, quote(spec.Sources))
 	plan.Aliases = spec.Destination.aliases(sight, app.target)
 	native := map[int]*Source{} // by recipe
 	for _, source := range spec.Sources {
@@ -98,9 +98,12 @@ func (app application) read(source Source) (part, error) {
 	return dir.plainFiles(source), nil
 }
 
-// HasUnknownVariable reports whether part of an owner holds a variable that its own owner may fill in, with a value that is not known.
-func HasUnknownVariable(object owner.Object, part string) bool {
-	return (object.Unsettled || object.Uncertain) && strings.Contains(strings.ReplaceAll(part, "${ARGOCD_", ""), "${")
+// UnknownVariables reports whether part of an owner holds a variable that its own owner may fill in,
+// with a value that is not known, and whether one is a whole value.
+func UnknownVariables(object owner.Object, part string) (some, whole bool) {
+	part = strings.ReplaceAll(part, "${ARGOCD_", "")
+	some = (object.Unsettled || object.Uncertain) && strings.Contains(part, "${")
+	return some, some && owner.HasWholeVariable(part)
 }
 
 // isPlaceholder finds the variables of envsubst and of argocd-vault-plugin.

@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -27,9 +28,13 @@ const (
 
 var limitFlag = lazyregexp.New(`--max-combined-directory-manifests-size[=", ]+([^" ]+)`)
 
+// isPart finds a ConfigMap that is encrypted, or that is merged into one which something else wrote.
+var isPart = lazyregexp.Matcher(`ENC\[AES256_GCM,|/sync-options":"[^"]*ServerSideApply=true|fluxcd\.io/ssa":"(?i:merge)"`)
+
 // Settings are what some objects show of how one Argo CD is set up.
 type Settings struct {
-	config  map[string]string // as in argocd-cm; nil if that is not in sight
+	config  map[string]string // as in argocd-cm
+	whole   bool              // all of that is in sight
 	params  bool              // what sets the repository server's defaults is in sight
 	limit   string            // empty for the default
 	sidecar bool              // a plugin may take a source that names no tool
@@ -73,6 +78,7 @@ func ReadSettings(objects []manifest.Object) (s Settings) {
 		switch spec := read.Spec; {
 		case isOperators:
 			s.addConfig(spec.ExtraConfig)
+			s.whole = true
 			s.config["kustomize.buildOptions"] += " " + spec.KustomizeBuildOptions
 			for _, listed := range spec.KustomizeVersions {
 				s.config["kustomize.path."+listed.Version] = listed.Version
@@ -80,9 +86,10 @@ func ReadSettings(objects []manifest.Object) (s Settings) {
 			s.params, param = true, cmp.Or(spec.CmdParams[LimitKey], param)
 			containers = append([]container{spec.Repo.container}, spec.Repo.SidecarContainers...)
 		case object.Name == ParamsName:
-			s.params, param = true, cmp.Or(read.Data[LimitKey], param)
+			s.params, param = s.params || !isPart(string(object.JSON)), cmp.Or(read.Data[LimitKey], param)
 		case isConfigMap:
 			s.addConfig(read.Data)
+			s.whole = s.whole || !isPart(string(object.JSON))
 		}
 		s.sidecar = s.sidecar || len(containers) > 1
 		for _, c := range containers {
@@ -122,7 +129,9 @@ func (s Settings) Limit() (limit int64, known bool) {
 func settingsFor(application owner.Object, sight owner.Sight) Settings {
 	var objects []manifest.Object
 	for _, object := range slices.Concat(sight.List("", "ConfigMap"), sight.List(Group, "ArgoCD"), sight.List("apps", "Deployment")) {
-		if !object.Uncertain && (object.LandsIn == "" || object.LandsIn == application.LandsIn) {
+		// Context may list a ConfigMap only to say that it exists.
+		isStub := object.InContext && object.Kind == "ConfigMap" && !bytes.Contains(object.JSON, []byte(`"data"`))
+		if !object.Uncertain && !isStub && (object.LandsIn == "" || object.LandsIn == application.LandsIn) {
 			objects = append(objects, object.Object)
 		}
 	}
@@ -147,7 +156,7 @@ func (app application) vet(source Source, built owner.Built, sight owner.Sight) 
 	}
 	// Argo CD's releases differ in whether a version's own options replace the others.
 	options := s.config["kustomize.buildOptions"] + s.config["kustomize.buildOptions."+version]
-	known := s.config != nil && !isPlaceholder(options)
+	known := s.whole && !isPlaceholder(options)
 	const toAllow = "add `%s` to kustomize.buildOptions in argocd-cm, or to kustomizeBuildOptions in the ArgoCD resource"
 	if built.Outside != "" && !unrestricted(options) {
 		refuse(known, "argocd-cm", built.Outside+", and Argo CD lets a kustomization read no file outside its directory",

@@ -39,6 +39,8 @@ func TestSettingsDecideABuild(t *testing.T) {
 		"allowed":                 {outside, "", []string{configMap("argocd-cm", "kustomize.buildOptions: --load-restrictor=LoadRestrictionsNone")}, ""},
 		"allowed by extraConfig":  {outside, "", []string{plain, operator("extraConfig: {kustomize.buildOptions: --load_restrictor none}")}, ""},
 		"options in a variable":   {outside, "", []string{configMap("argocd-cm", `kustomize.buildOptions: "${OPTIONS}"`)}, unknown},
+		"encrypted options":       {outside, "", []string{configMap("argocd-cm", `kustomize.buildOptions: "ENC[AES256_GCM,data:a]"`)}, unknown},
+		"only a part":             {outside, "", []string{strings.Replace(plain, "argocd}", "argocd, annotations: {argocd.argoproj.io/sync-options: ServerSideApply=true}}", 1)}, unknown},
 		"a plugin may take it":    {outside, "", []string{plain, server("{name: server}, {name: plugin}")}, unknown},
 		"but not if it is named":  {outside, "kustomize: {namePrefix: a}", []string{operator("repo: {sidecarContainers: [{name: plugin}]}")}, refused},
 		"a plugin takes it":       {outside, "plugin: {name: ensemblectl}", []string{plain}, ""},

@@ -72,14 +72,11 @@ func findValues(object owner.Object, spec helmReleaseSpec, sight owner.Sight) (a
 	return all, nil
 }
 
-var wholeVariable = lazyregexp.New(`(?m)(?:^|[:\[,]|- ) *["']?\$\{[^}]*\}["']? *(?:$|[,\]}])`)
-
-// noteVariables looks at values that stand in an object. A variable that is a whole
-// value may steer the templates. One within a text only leaves that text unknown.
+// noteVariables looks at values that stand in an object.
 func (v *chartValues) noteVariables(in owner.Object, text string) {
 	ownerUnknown := in.DeployedBy == manifest.ID{}
 	if (in.Unsettled || ownerUnknown) && leftVariable().MatchString(text) {
-		v.hasVariable, v.hidden = true, v.hidden || in.Unsettled && wholeVariable().MatchString(text)
+		v.hasVariable, v.hidden = true, v.hidden || in.Unsettled && owner.HasWholeVariable(text)
 	}
 }
 

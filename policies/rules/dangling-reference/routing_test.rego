@@ -44,6 +44,7 @@ test_a_backend_elsewhere_needs_a_grant[name] if {
 test_no_grant_is_missing[name] if {
 	some name, objects in {
 		"same namespace": [_route("shop")],
+		"in a mesh": [object.union(_route("edge"), {"spec": {"parentRefs": [{"kind": "Service", "name": "web"}]}})],
 		"all Services": [_route("edge"), _grant("edge", {})],
 		"that Service": [_route("edge"), _grant("edge", {"name": "web"})],
 		"a chart may have it": [_route("edge"), _object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "shop", {})],
@@ -70,6 +71,8 @@ test_a_subset_must_be_one_of_the_hosts if {
 	]}
 	_found(array.concat(_shop, [_canary, _subset("new")])) == set()
 	_found(array.concat(_shop, [_canary])) == set()
+	anywhere := object.union(_subset("new"), {"metadata": {"name": "other"}, "spec": {"host": "${HOST}"}})
+	_found(array.concat(_shop, [_canary, _subset("next"), anywhere])) == set()
 }
 
 test_a_webhook_calls_port_443 if {

@@ -33,8 +33,8 @@ _level(obstacle) := "error" if {
 	input.added[obstacle.object.ensemble.key]
 } else := "error" if {
 	before := input.previousIndex[obstacle.object.ensemble.key]
-	not contains(json.marshal(before), split(obstacle.message, ", ")[0])
-	startswith(obstacle.message, "${")
+	some [_, name] in regex.find_all_string_submatch_n(`\$\{(\w+)\}`, obstacle.message, -1)
+	not regex.match(sprintf(`\$\{#?%s\W`, [name]), json.marshal(before))
 } else := "warning"
 
 _lenient if {

@@ -33,11 +33,17 @@ _holder := {"kind": "ConfigMap", "data": {"host": "${HOST}"}, "ensemble": {"key"
 _levels(container, more) := [finding.level | some finding in got] if {
 	pods := {"spec": {"containers": [container]}}
 	controller := {"metadata": {"name": "kustomize-controller"}, "spec": {"template": pods}}
-	given := object.union(more, {
+	usual := {
 		"kinds": {"apps/Deployment": [controller]},
 		"obstacles": [{"kind": "undefined-variable", "object": _holder, "path": ["data", "host"], "message": "${HOST}"}],
-	})
+	}
+	given := object.union(usual, more)
 	got := {object.union({"level": "fails"}, finding) | some finding in rule.findings} with input as given
+}
+
+test_a_second_variable_counts_too if {
+	obstacle := {"kind": "undefined-variable", "object": _holder, "path": ["data", "host"], "message": "${HOST}, ${PORT}"}
+	_levels(_old, {"previousIndex": {"it": _holder}, "obstacles": [obstacle]}) == ["error"]
 }
 
 _old := {"image": "ghcr.io/fluxcd/kustomize-controller:v1.8.5"}
@@ -46,6 +52,7 @@ test_an_older_flux_writes_an_empty_text if {
 	_levels(_old, {}) == ["warning"]
 	_levels(_old, {"previousIndex": {"it": _holder}}) == ["warning"]
 	_levels(_old, {"previousIndex": {"it": {"data": {"host": "db"}}}}) == ["error"]
+	_levels(_old, {"previousIndex": {"it": {"data": {"host": "${HOST^^}"}}}}) == ["warning"]
 	_levels(_old, {"added": {"it": true}}) == ["error"]
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"dario.cat/mergo"
 
+	"github.com/ensemblectl/ensemblectl/internal/lazyregexp"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
 	"github.com/ensemblectl/ensemblectl/pkg/owner"
@@ -104,6 +105,8 @@ func expandAndDoubt(set owner.Object, sight owner.Sight, ownName string) (_ owne
 	return plan, x.named
 }
 
+var isList = lazyregexp.Matcher(`^\{\s*"list"`)
+
 func (x *expansion) expand() owner.Plan {
 	var read struct {
 		Spec spec `json:"spec"`
@@ -116,8 +119,12 @@ func (x *expansion) expand() owner.Plan {
 		return owner.Blocked(argocd.Refused(owner.Field("spec", "goTemplateOptions"), "%v", err).Obstacle)
 	}
 	x.spec, x.text, x.listings = read.Spec, text, map[listingKey][]string{}
-	plan := owner.Plan{Namespace: x.set.LandsIn, Template: owner.Field("spec", "template"), Uncertain: argocd.HasUnknownVariable(x.set, string(x.set.JSON))}
+	plan := owner.Plan{Namespace: x.set.LandsIn, Template: owner.Field("spec", "template")}
+	plan.Unsettled, _ = argocd.UnknownVariables(x.set, string(x.set.JSON))
 	for i, written := range x.Generators {
+		// Only a generator decides which Applications there are, and a list just passes its texts on.
+		some, whole := argocd.UnknownVariables(x.set, string(written))
+		plan.Uncertain = plan.Uncertain || whole || some && !isList(string(written))
 		x.unmatched = ""
 		applications, err := x.applications(written)
 		field := append(owner.Field("spec", "generators"), manifest.Index(i))
