@@ -283,6 +283,7 @@ func TestWhatTheBaselineLackedTooMayBeOnTheLiveObject(t *testing.T) {
 		"another field dropped":        {"app", part, strings.Replace(part, "storage: 1Gi", "", 1), "warning error"},
 		"a wrong value too":            {"app", part, claim("", "volumeMode: Disk,", "1Gi"), "warning error"},
 		"never sent before":            {"app", claim("argocd.argoproj.io/hook: Skip", "", "1Gi"), part, "error"},
+		"never sent, and moved":        {"other", claim("argocd.argoproj.io/hook: Skip", "", "1Gi"), part, "error"},
 		"replaced":                     {"app", replacing, replacing, "error"},
 		"recreated":                    {"app", hook, hook, "error"},
 		"in a list that is sent whole": {"app", role, role, "error"},
