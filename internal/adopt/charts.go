@@ -19,8 +19,8 @@ var (
 	needsAppsChart = lazyregexp.Matcher(`name: *["']?argocd-apps\b`)
 )
 
-// charts lists the Helm charts that lie in no other chart, and in no kustomization's directory.
-func (l *layout) charts() []string {
+// chartsIn lists the Helm charts that lie in no other chart, and in no kustomization's directory.
+func chartsIn(l *layout) []string {
 	return slices.DeleteFunc(slices.Clone(l.dirs), func(dir string) bool {
 		return !exists(l.fsys, path.Join(dir, "Chart.yaml")) || l.isKustomization(dir) || dir != "." && l.isBuiltOtherwise(path.Dir(dir))
 	})
@@ -28,10 +28,10 @@ func (l *layout) charts() []string {
 
 // chartEntryPoints lists the charts that make Applications from their own values.
 func (x explorer) chartEntryPoints(ctx context.Context) (found []entryPoint) {
-	for _, dir := range x.layout.charts() {
+	for _, dir := range chartsIn(x.survey.layout) {
 		e := entryPoint{path: dir, file: path.Join(dir, "Chart.yaml"), controller: hosts.ArgoCD, chart: true}
-		throughValues := needsAppsChart(string(readSmall(x.layout.fsys, e.file)))
-		if isExample(dir) || !throughValues && !x.layout.hasOwnerTemplate(dir) {
+		throughValues := needsAppsChart(string(readSmall(x.survey.fsys, e.file)))
+		if isExample(dir) || !throughValues && !hasOwnerTemplate(x.survey.fsys, dir) {
 			continue
 		}
 		built, err := x.project.Today.BuildRecipe(ctx, e.overlay(x.cluster(onlyCluster)).Recipe())
@@ -46,9 +46,9 @@ func (x explorer) chartEntryPoints(ctx context.Context) (found []entryPoint) {
 	return found
 }
 
-func (l *layout) hasOwnerTemplate(chart string) (found bool) {
-	_ = fs.WalkDir(l.fsys, path.Join(chart, "templates"), func(name string, _ fs.DirEntry, _ error) error {
-		if data := readSmall(l.fsys, name); mayHoldOwner(data) && templatesOwner(string(data)) {
+func hasOwnerTemplate(fsys fs.FS, chart string) (found bool) {
+	_ = fs.WalkDir(fsys, path.Join(chart, "templates"), func(name string, _ fs.DirEntry, _ error) error {
+		if data := readSmall(fsys, name); mayHoldOwner(data) && templatesOwner(string(data)) {
 			found = true
 			return fs.SkipAll
 		}
@@ -58,11 +58,11 @@ func (l *layout) hasOwnerTemplate(chart string) (found bool) {
 }
 
 // dependencyURLs lists the repositories of a chart's dependencies.
-func (l *layout) dependencyURLs(chart string) (urls []string) {
+func dependencyURLs(fsys fs.FS, chart string) (urls []string) {
 	var spec struct {
 		Dependencies []struct{ Name, Repository string }
 	}
-	_ = yaml.Unmarshal(readSmall(l.fsys, path.Join(chart, "Chart.yaml")), &spec) // its build says what is wrong with it
+	_ = yaml.Unmarshal(readSmall(fsys, path.Join(chart, "Chart.yaml")), &spec) // its build says what is wrong with it
 	for _, dependency := range spec.Dependencies {
 		if fetch.IsOCI(dependency.Repository) {
 			dependency.Repository += "/" + dependency.Name

@@ -21,7 +21,7 @@ import (
 // An explorer follows entry points, and learns on the way which clusters and URLs their owners name.
 type explorer struct {
 	project *project.Project
-	layout  *survey
+	survey  *survey
 	distro  string   // charts are rendered for it
 	likely  []string // the clusters that the layout names, for a generator that asks for all of them
 	origin  string   // the clone's own URL, or its path
@@ -83,7 +83,7 @@ func (x explorer) isStray(t trail, all []trail) bool {
 	case t.chart: // its values may be mere samples
 		return !leadsHere(t) && slices.ContainsFunc(all, leadsHere)
 	case t.controller == hosts.Flux:
-		clusterDirs := x.layout.clusterDirs
+		clusterDirs := x.survey.clusterDirs
 		isCluster := func(t trail) bool {
 			return clusterDirs[t.path].cluster != "" || clusterDirs[path.Dir(t.path)].cluster != ""
 		}
@@ -108,13 +108,13 @@ func (t trail) ownDirectory() string {
 func (x explorer) isCopy(t trail) bool {
 	deployed := t.Dirs[t.cluster.cluster]
 	return !slices.Contains(deployed, t.path) && slices.ContainsFunc(deployed, func(dir string) bool {
-		return path.Dir(dir) == path.Dir(t.path) && x.layout.rivals([]string{t.path, dir})[dir]
+		return path.Dir(dir) == path.Dir(t.path) && x.survey.rivals([]string{t.path, dir})[dir]
 	})
 }
 
 // explore follows one entry point until it shows no further cluster or URL.
 func (x explorer) explore(ctx context.Context, e entryPoint, variants map[string]bool) (t trail, err error) {
-	t = trail{entryPoint: e, cluster: x.layout.label(e, variants)}
+	t = trail{entryPoint: e, cluster: x.survey.label(e, variants)}
 	t.cluster.cluster = cmp.Or(t.cluster.cluster, onlyCluster)
 	if e.controller != hosts.Flux && isNetworkURL(x.origin) {
 		t.urls = []string{x.origin} // Flux knows its bootstrap source by name
@@ -133,7 +133,7 @@ func (x explorer) explore(ctx context.Context, e entryPoint, variants map[string
 		if t.Reach, err = follow.Explore(ctx, x.project, e.overlay(clusters[0]), clusters, t.urls); err != nil {
 			return t, err
 		}
-		own := slices.DeleteFunc(ownURLs(x.layout.fsys, x.origin, t.Needs), func(u string) bool { return slices.Contains(t.urls, u) })
+		own := slices.DeleteFunc(ownURLs(x.survey.fsys, x.origin, t.Needs), func(u string) bool { return slices.Contains(t.urls, u) })
 		t.urls, learnt = append(t.urls, own...), len(own) > 0
 		for _, need := range t.Needs {
 			if need.Destination != "" && !named[need.Destination] {

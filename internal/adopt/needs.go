@@ -26,7 +26,7 @@ func (l *layout) needs(dirs []string, allowed render.Options) (lacking render.Op
 		seen[queue[0]], queue = true, append(queue, k.uses...)
 		lacking.Helm = lacking.Helm || k.helm && !allowed.Helm
 		if !l.isKustomization(queue[0]) {
-			k.urls = l.dependencyURLs(queue[0])
+			k.urls = dependencyURLs(l.fsys, queue[0])
 		}
 		for _, url := range k.urls {
 			_, err := client.Route(url)
@@ -45,7 +45,7 @@ func (l *layout) needsOf(trails []trail, allowed render.Options) render.Options 
 	for _, t := range trails {
 		dirs, met = slices.Concat(append(slices.Collect(maps.Values(t.Dirs)), dirs)...), append(met, t.Needs...)
 		if t.unbuilt { // it may deploy any of them
-			dirs = slices.AppendSeq(append(dirs, l.charts()...), maps.Keys(l.kustomizations))
+			dirs = slices.AppendSeq(append(dirs, chartsIn(l)...), maps.Keys(l.kustomizations))
 		}
 		for file := range t.Files {
 			if path.Base(file) == "Chart.yaml" && !exists(l.fsys, path.Join(path.Dir(file), "charts")) {

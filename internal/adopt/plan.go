@@ -30,7 +30,7 @@ func (r *Result) plan(ctx context.Context, p *project.Project, files fs.FS, opts
 		return err
 	}
 	groups := s.group(s.built.working(roots))
-	x := explorer{project: p, layout: s, distro: cmp.Or(opts.Distro, "kubernetes"), likely: namedByLayout(groups)}
+	x := explorer{project: p, survey: s, distro: cmp.Or(opts.Distro, "kubernetes"), likely: namedByLayout(groups)}
 	if p.Repo != nil {
 		origin, err := gitfs.OriginURL(ctx, p.Repo)
 		if x.origin = fetch.Display(origin); err != nil {
@@ -59,8 +59,8 @@ func (r *Result) plan(ctx context.Context, p *project.Project, files fs.FS, opts
 	switch {
 	case len(groups) > 0:
 		return r.declare(s, groups, opts)
-	case len(l.kustomizations) == 0 && len(l.charts()) > 0:
-		return fmt.Errorf("found Helm charts, but nothing that deploys them; check one with its own values: `ensemblectl lint --distro NAME %s`", l.charts()[0])
+	case len(l.kustomizations) == 0 && len(chartsIn(l)) > 0:
+		return fmt.Errorf("found Helm charts, but nothing that deploys them; check one with its own values: `ensemblectl lint --distro NAME %s`", chartsIn(l)[0])
 	case len(l.kustomizations) == 0:
 		return errors.New("found no overlay to declare; plain manifests need no " + config.File + ": run `ensemblectl lint --distro NAME PATH`")
 	default:

@@ -10,7 +10,7 @@ import (
 
 // FilesOutside returns the text of each file of a name that lies outside the directory prefix,
 // both from the top of the repository. It reads a commit, else the index if staged, else the work tree.
-func (r *Repo) FilesOutside(ctx context.Context, prefix, name, commit string, staged bool) (map[string]string, error) {
+func FilesOutside(ctx context.Context, r *Repo, prefix, name, commit string, staged bool) (map[string]string, error) {
 	searches := [][]string{nil, {"--untracked"}} // the second passes over tracked files that an ignore rule matches
 	if commit != "" {
 		searches = [][]string{{commit}}

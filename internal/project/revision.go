@@ -77,7 +77,7 @@ func (p *Project) place(ctx context.Context, r *Revision) {
 		if p.Repo == nil {
 			return nil, nil
 		}
-		return p.Repo.FilesOutside(ctx, r.Prefix, sourceignore.IgnoreFile, commit, r.staged)
+		return gitfs.FilesOutside(ctx, p.Repo, r.Prefix, sourceignore.IgnoreFile, commit, r.staged)
 	})
 }
 

@@ -25,7 +25,7 @@ type Deployed struct {
 func WithBaseline(chosen Selection, today Sources, base Baseline) Selection {
 	a := assigner{
 		clusters: slices.Clone(chosen.Clusters), today: today, base: base,
-		request: chosen.Request, lintRemoved: chosen.CoversTree(),
+		request: chosen.Request, lintRemoved: chosen.CoversTree(), namesDeployed: len(chosen.Deployed) > 0,
 	}
 	a.indexCurrent()
 	placed := placeFolders(base.Config, base.Folders)
@@ -66,7 +66,9 @@ type assigner struct {
 	base        Baseline
 	request     Request
 	lintRemoved bool
-	dropped     []Dropped
+	// namesDeployed is set if the run names a path that an owner on any cluster may deploy.
+	namesDeployed bool
+	dropped       []Dropped
 
 	// A controller sees only the path that it was given. So an overlay that was
 	// rendered stays the same one as long as its folder does, and any other as

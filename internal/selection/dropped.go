@@ -34,6 +34,7 @@ func (a *assigner) drop(p placement, next []int) bool {
 	}
 	// It comes last, so that an owner which a declared path defines too is taken from there.
 	c, today := &a.clusters[next[0]], p.overlay
+	c.Linted = c.Linted || c.Origin == Removed && a.namesDeployed
 	today.Named, today.Dropped = c.Linted, true
 	c.Current, c.Previous = append(slices.Clip(c.Current), today), append(c.Previous, Deployed{Overlay: p.overlay, Source: dir})
 	return true

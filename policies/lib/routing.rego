@@ -37,20 +37,23 @@ _in_mesh(route) if route.spec.parentRefs[_].kind == "Service"
 
 _may_be_deployed(namespace) if sight.makers(sight.sources, namespace)[_].deploys
 
+# By the grant's namespace and the one that it admits, since a shared Service has a grant for each tenant.
 _grants := ensemble.group(pairs) if {
-	pairs := [[_place(grant), grant] | some grant in input.kinds["gateway.networking.k8s.io/ReferenceGrant"]]
+	pairs := [[concat(" ", [_place(grant.ensemble), _place(source)]), [grant, source]] |
+		some grant in input.kinds["gateway.networking.k8s.io/ReferenceGrant"]
+		some source in grant.spec.from
+	]
 }
 
-_place(grant) := "*" if {
-	references.anywhere(grant.ensemble)
-} else := grant.ensemble.namespace
+_place(named) := "*" if {
+	references.anywhere(named)
+} else := named.namespace
 
 _granted(reference) if {
 	some namespace in [reference.namespace, "*"]
-	some grant in _grants[namespace]
-	some source in grant.spec.from
+	some user in [reference.object.ensemble.namespace, "*"]
+	some [grant, source] in _grants[concat(" ", [namespace, user])]
 	source.kind == reference.object.kind
-	_fits(source.namespace, reference.object.ensemble.namespace)
 	some target in grant.spec.to
 	concat("", ["/", target.kind]) == reference.kind
 	_fits(object.get(target, "name", reference.name), reference.name)

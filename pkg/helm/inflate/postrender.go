@@ -20,7 +20,7 @@ import (
 const templateAnnotation = "postrenderer.helm.sh/postrender-filename"
 
 // postRender does to the templates' objects what Flux does (internal/postrender in helm-controller).
-func (j job) postRender(ctx context.Context, objects []made) (_ []made, err error) {
+func postRender(ctx context.Context, j job, objects []made) (_ []made, err error) {
 	var spared []made
 	if j.PlainHooks {
 		spared = slices.DeleteFunc(slices.Clone(objects), func(m made) bool { return !m.isHook })

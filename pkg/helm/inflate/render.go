@@ -68,7 +68,7 @@ func (j job) renderOnce(ctx context.Context) (out output, err error) {
 		return out, templateError{error: err}
 	}
 	out.values, out.used = top["Values"].(common.Values), &impure{revision: j.revision, lenient: j.lenient}
-	if out.notes, err = j.checkSchema(c, out.values); err != nil {
+	if out.notes, err = checkSchema(j, c, out.values); err != nil {
 		return out, err
 	}
 	texts, err := engine.Engine{CustomTemplateFuncs: out.used.functions()}.RenderWithContext(ctx, c, top)
@@ -77,7 +77,7 @@ func (j job) renderOnce(ctx context.Context) (out output, err error) {
 	}
 	objects, err := j.objectsIn(texts, out.used.random)
 	if err == nil {
-		objects, err = j.postRender(ctx, objects)
+		objects, err = postRender(ctx, j, objects)
 	}
 	out.objects = withoutRepeats(slices.Concat(crds, slices.DeleteFunc(objects, j.neverRuns)))
 	return out, err

@@ -15,7 +15,7 @@ import (
 
 const maxRefusals = 3
 
-func (j job) checkSchema(c *chart.Chart, values map[string]any) (notes []string, err error) {
+func checkSchema(j job, c *chart.Chart, values map[string]any) (notes []string, err error) {
 	if j.SkipSchema {
 		return nil, nil
 	}
@@ -29,7 +29,7 @@ func (j job) checkSchema(c *chart.Chart, values map[string]any) (notes []string,
 	case j.Incomplete:
 		return append(notes, "release "+j.Name+": its chart's schema refuses the values that are in sight; the others may mend that"), nil
 	}
-	return nil, errors.New("the chart's schema refuses its values: " + j.describeRefusal(refusal))
+	return nil, errors.New("the chart's schema refuses its values: " + describeRefusal(j, refusal))
 }
 
 // dropOutsideSchemas keeps Helm from opening a URL that no allow-list has seen.
@@ -45,7 +45,7 @@ func dropOutsideSchemas(top *chart.Chart) (dropped bool) {
 var refusalLine = lazyregexp.New(`(?m)^\s*- at '([^']*)': (.*)$`)
 
 // describeRefusal names the keys at fault, and leaves out the values that Helm quotes.
-func (j job) describeRefusal(refusal error) string {
+func describeRefusal(j job, refusal error) string {
 	var faults []string
 	for _, line := range refusalLine().FindAllStringSubmatch(refusal.Error(), -1) {
 		key := cmp.Or(strings.ReplaceAll(strings.TrimPrefix(line[1], "/"), "/", "."), "the top")
