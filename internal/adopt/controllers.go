@@ -67,6 +67,11 @@ func (x explorer) trails(ctx context.Context, entries []entryPoint, variants map
 		found = append(slices.DeleteFunc(found, func(other trail) bool { return t.deploys(other.entryPoint) }), t)
 	}
 	found = slices.DeleteFunc(slices.Clone(found), func(t trail) bool { return x.isStray(t, found) })
+	// Flux starts where it deploys itself, so what is merely named "bootstrap" only installs it.
+	starts := slices.DeleteFunc(slices.Clone(found), func(t trail) bool { return t.controller != hosts.Flux || !t.Files[t.file] })
+	found = slices.DeleteFunc(found, func(t trail) bool {
+		return t.unbuilt && slices.ContainsFunc(starts, func(start trail) bool { return start.cluster == t.cluster })
+	})
 	// What an unbuilt entry point's cluster also holds is likely to lie below it.
 	unbuilt := slices.DeleteFunc(slices.Clone(found), func(t trail) bool { return !t.unbuilt })
 	return slices.DeleteFunc(found, func(t trail) bool {
@@ -88,7 +93,8 @@ func (x explorer) isStray(t trail, all []trail) bool {
 			return clusterDirs[t.path].cluster != "" || clusterDirs[path.Dir(t.path)].cluster != ""
 		}
 		return !isCluster(t) && slices.ContainsFunc(all, func(other trail) bool {
-			return other.controller == hosts.Flux && isCluster(other) && leadsHere(other)
+			deploysItself := other.cluster == t.cluster && other.Files[other.file]
+			return other.controller == hosts.Flux && (isCluster(other) || deploysItself) && leadsHere(other)
 		})
 	}
 	return false

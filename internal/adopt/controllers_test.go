@@ -46,6 +46,15 @@ func TestStartsFromControllers(t *testing.T) {
 			repository{}.plain("apps").holding("home/flux-system", flux("home")).with("home/more/apps.yaml", flux("apps")),
 			[]string{"main openshift flux: ^home"},
 		},
+		"Flux's own directory, and not its remote installer": {
+			repository{}.plain("apps").with("k8s/flux/sync.yaml", flux("k8s/flux")+flux("apps")).
+				with("k8s/bootstrap/kustomization.yaml", "resources: ['https://git.example.org/flux/flux//install']\n"),
+			[]string{"main openshift flux: ^k8s/flux"},
+		},
+		"owners that are switched off, beside a Flux that deploys itself": {
+			repository{}.plain("apps/a", "apps/b").with("k8s/flux/sync.yaml", flux("k8s/flux")+flux("apps/a")).holding("spare", flux("apps/b")),
+			[]string{"main openshift flux: ^k8s/flux"},
+		},
 		"a hub and its spokes": {
 			repository{}.app("a", "x", "y", "z").holding("root", argo(ownURL, "a/overlays/x", inCluster)+argo(ownURL, "a/overlays/y", "name: edge")+
 				argo(ownURL, "a/overlays/z", "server: 'https://api.prod.example.org:6443'")),
