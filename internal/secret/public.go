@@ -33,7 +33,10 @@ var (
 		{lazyregexp.Matcher(`(?i)(^|[_.-])host(name)?$`), lazyregexp.Matcher(`^([a-z-]+|[a-z0-9-]+(\.[a-z0-9-]+)+\.?)(:\d{1,5})?$`)},
 		{lazyregexp.Matcher(`(?i)(client|tenant|subscription)[_.-]?id$`), lazyregexp.Matcher(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)},
 		{lazyregexp.Matcher(`(?i)(^|[_.-])(period|interval|timeout)$|^max[_.-]`), lazyregexp.Matcher(`^\d{1,5}(ms|[smh])?$`)},
-		{lazyregexp.Matcher(`(?i)(^|[_.-])(database|db[_-]?name|region|namespace)$`), lazyregexp.Matcher(`^[a-z][a-z_-]*\d?$`)},
+		{lazyregexp.Matcher(`(?i)(^|[_.-])(database|db[_-]?name|region|namespace|bucket)$`), lazyregexp.Matcher(`^[a-z][a-z_-]*\d?$`)},
+		// An endpoint has no path, where a webhook keeps its token. Neither has a user or a query.
+		{lazyregexp.Matcher(`(?i)(^|[_.-])endpoint([_.-]?url)?$`), lazyregexp.Matcher(`^https?://([a-z0-9.-]|\$\{\w+\})+(:\d{1,5})?/?$`)},
+		{lazyregexp.Matcher(`(?i)^(restic|kopia)_repository$`), lazyregexp.Matcher(`^((s3|b2|gs|gcs|azure|swift|rest|filesystem):|/)([\w.:/-]|\$\{\w+\})+$`)},
 		{lazyregexp.Matcher(`(Path|File|(?i:(^|[_.-])(path|file)))$`), lazyregexp.Matcher(`^(/[a-z0-9_.-]+)+\.[a-z][a-z0-9]{1,9}$`)},
 	}
 )
