@@ -57,3 +57,17 @@ _installations contains [json.marshal(container), container.image] if {
 _installations contains [json.marshal(instance.spec), instance.spec.distribution.version] if {
 	some instance in input.kinds["fluxcd.controlplane.io/FluxInstance"]
 }
+
+# The same, where the chart that makes it is unseen.
+_installations contains [json.marshal(instance), instance.distribution.version] if {
+	some release in input.kinds["helm.toolkit.fluxcd.io/HelmRelease"]
+	instance := release.spec.values.instance
+}
+
+# Flux may install itself from the artifact of its manifests.
+_installations contains [json.marshal(installer.spec), source.spec.ref.tag] if {
+	some source in input.kinds["source.toolkit.fluxcd.io/OCIRepository"]
+	endswith(source.spec.url, "/flux-manifests")
+	some installer in input.kinds["kustomize.toolkit.fluxcd.io/Kustomization"]
+	installer.spec.sourceRef.name == source.metadata.name
+}

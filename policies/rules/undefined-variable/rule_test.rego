@@ -62,3 +62,25 @@ test_the_gate_outranks_the_version if {
 	_levels(object.union(new, {"args": ["--feature-gates=StrictPostBuildSubstitutions=false"]}), {}) == ["warning"]
 	_levels(object.union(_old, {"args": ["--feature-gates=StrictPostBuildSubstitutions=true"]}), {}) == ["fails"]
 }
+
+_messages(kinds) := {finding.message | some finding in got} if {
+	got := rule.findings with input as object.union(_given("undefined-variable", "${HOST}"), {"kinds": kinds})
+}
+
+_from_artifact(tag, patch) := {
+	"source.toolkit.fluxcd.io/OCIRepository": [{
+		"metadata": {"name": "flux"},
+		"spec": {"url": "oci://ghcr.io/fluxcd/flux-manifests", "ref": {"tag": tag}},
+	}],
+	"kustomize.toolkit.fluxcd.io/Kustomization": [{"spec": {"sourceRef": {"name": "flux"}, "patches": [{"patch": patch}]}}],
+}
+
+test_an_unseen_installation_has_a_version_too if {
+	lenient := {"this cluster's Flux will write an empty text: nothing defines ${HOST}"}
+	strict := {"Flux will apply nothing of this Kustomization: nothing defines ${HOST}"}
+	_messages(_from_artifact("v2.4.0", "")) == lenient
+	_messages(_from_artifact("v2.9.0", "")) == strict
+	_messages(_from_artifact("v2.4.0", "--feature-gates=StrictPostBuildSubstitutions=true")) == strict
+	release := {"spec": {"values": {"instance": {"distribution": {"version": "2.7.x"}}}}}
+	_messages({"helm.toolkit.fluxcd.io/HelmRelease": [release]}) == lenient
+}
