@@ -226,9 +226,16 @@ test_context_is_pruned_from_the_old_namespace if {
 test_unseen_release_warns[name] if {
 	some name, [old, now] in {
 		"reinstalled": [{}, [_release({"releaseName": "shelf"})]],
+		"removed with a named volume": [{"values": {"persistence": {"data": {"size": "1Gi"}}}}, []],
 		"removed with persistence": [{"values": {"primary": {"persistence": {"enabled": true}}}}, []],
 	}
 	_says(_judge({"previous": [_release(old)], "objects": now}), "level", "warning")
+}
+
+test_unseen_release_keeps_a_named_volume[name] if {
+	some name, setting in {"existingClaim": "data", "enabled": false, "retain": true, "type": "emptyDir"}
+	old := _release({"values": {"persistence": {"data": {"size": "1Gi", name: setting}}}})
+	rule.findings == set() with input as ensemble.input({"cluster": {"distro": "kubernetes"}, "previous": [old]})
 }
 
 test_unseen_release_is_otherwise_undecided if {

@@ -175,6 +175,17 @@ _may_lose_data(ending) if {
 	object.get(value, "existingClaim", "") == ""
 }
 
+# A chart such as app-template takes a map of volumes, which are claims unless they say otherwise.
+_may_lose_data(ending) if {
+	walk(ending.deployed.spec, [path, volume])
+	path[count(path) - 2] == "persistence"
+	is_string(volume.size)
+	object.get(volume, "type", "pvc") in {"pvc", "persistentVolumeClaim"}
+	object.get(volume, "existingClaim", "") == ""
+	not volume.enabled == false
+	not volume.retain == true
+}
+
 _ending_cause(ending) := sprintf("%s, so Flux uninstalls the release first, which", [change]) if {
 	change := pruning_advice.reinstall(ending.reinstall)
 } else := sprintf("leaving the namespace %v prunes what is there, which", [ending.namespace]) if {
