@@ -32,6 +32,9 @@ func (r *result) carryOut(ctx context.Context, w world) {
 		}
 		if r.meet(err); err != nil {
 			r.unbuilt = append(r.unbuilt, how.Key())
+			if root == nil && len(r.plan.Recipes) == 1 && how.IsLocalDirectory() && render.IsRefusal(err) {
+				parts = r.ownPart(ctx, w, how)
+			}
 			continue
 		}
 		if !isOutput(root, how) { // which is plain files, however it was built
@@ -60,6 +63,25 @@ func (r *result) carryOut(ctx context.Context, w world) {
 	if r.err == nil && r.plan.Finish != nil {
 		r.err = r.finish()
 	}
+}
+
+// ownPart builds what a kustomization has besides the charts and remote resources that are
+// not allowed. A claim is often kept there, and its removal must not pass in silence.
+func (r *result) ownPart(ctx context.Context, w world, how recipe.Recipe) []*project.Content {
+	how.Partial = true
+	content, err := w.contentOf(ctx, how, nil)
+	if _, isObstacle := obstacleOf(err); isObstacle {
+		r.blind = true // it may need what was left out
+		return nil
+	} else if err != nil {
+		r.meet(err)
+		return nil
+	}
+	if objects, _ := content.Objects(); len(objects) == 0 {
+		return nil
+	}
+	r.plan.Uncertain = true
+	return []*project.Content{content}
 }
 
 // contentOf builds a recipe, unless the root that it names, if any, holds its objects already.

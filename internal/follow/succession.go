@@ -155,6 +155,9 @@ func survivor(chain []*node, today *tree) (was, now *result) {
 // that was there before hides nothing that was seen, such as a chart beside a directory.
 func isHidden(chain []*node, today *tree) bool {
 	was, now := survivor(chain, today)
+	if now != nil && now.blind && !was.blind {
+		return true
+	}
 	return now != nil && slices.ContainsFunc(now.obstacles, func(o inventory.Obstacle) bool {
 		isOld := o.Kind == inventory.Unseen && slices.ContainsFunc(was.obstacles, func(old inventory.Obstacle) bool {
 			return old.Kind == o.Kind && old.Message == o.Message && old.Need == o.Need

@@ -42,6 +42,7 @@ type result struct {
 	content   *project.Content
 	beside    []string             // further overlays that it deploys, which stay units of their own
 	unbuilt   []string             // the keys of its recipes that gave nothing
+	blind     bool                 // not even its own part builds, without what is not allowed
 	obstacles []inventory.Obstacle // about the owner
 	refusals  []inventory.Obstacle // of builds that are in sight, and so are judged all the same
 	inObjects []inventory.Obstacle // about its objects, each with its Index

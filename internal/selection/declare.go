@@ -58,9 +58,10 @@ func declare(s Sources) (d declaration) {
 	return d
 }
 
-// readerOf takes Flux's way by default, but not where that could refuse helmCharts which the user has allowed.
+// readerOf takes Flux's way by default, but not for a kustomization: that may be applied
+// by hand, and hold what Flux would refuse or leave out. Its owner, if it has one, builds it again.
 func readerOf(s Sources, c config.Cluster, dir string) recipe.Reader {
-	if c.Controller == "argocd" || c.Controller == "" && s.Config.Helm && s.isOverlay(dir) {
+	if c.Controller == "argocd" || c.Controller == "" && s.isOverlay(dir) {
 		return recipe.ArgoCD
 	}
 	return recipe.Flux

@@ -70,7 +70,7 @@ func inGit(files source.FS, r recipe.Recipe) source.FS {
 }
 
 func optionsFor(r recipe.Recipe, files source.FS, opts render.Options) render.Options {
-	opts.AllowEmpty = r.Reader != recipe.Kustomize
+	opts.AllowEmpty, opts.SkipRefused = r.Reader != recipe.Kustomize, r.Partial
 	opts.Helm = opts.Helm && !isFluxBuild(r)
 	if opts.Mirrored == nil {
 		opts.Mirrored = files // a mirror need not be in Git, nor in the artifact

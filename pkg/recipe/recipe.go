@@ -25,6 +25,8 @@ type Recipe struct {
 	Files *Files `json:",omitempty"`
 	// Ignored lists what the build could find, but is not in Git, and so never reaches the controller.
 	Ignored []string `json:",omitempty"`
+	// Partial leaves out the helmCharts and remote resources that are not allowed.
+	Partial bool `json:",omitempty"`
 
 	// Artifact says which of the source's files Flux builds from. If it is a generated
 	// one, Path is only the directory that the built one is copied from.

@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	k8syaml "sigs.k8s.io/yaml"
 
+	"github.com/ensemblectl/ensemblectl/pkg/fetch"
 	"github.com/ensemblectl/ensemblectl/pkg/helm"
 	"github.com/ensemblectl/ensemblectl/pkg/kustomization"
 	"github.com/ensemblectl/ensemblectl/pkg/manifest"
@@ -28,12 +29,19 @@ func (w *walker) addCharts(l *layer) error {
 		for above := l; above != nil; above = above.parent {
 			chart.Namespace = cmp.Or(chart.Namespace, above.spec.Namespace)
 		}
-		if err := w.addChart(l, l.at(chart.Path...), chart); err != nil {
+		if err := w.addChart(l, l.at(chart.Path...), chart); err != nil && (!w.skipRefused || !IsRefusal(err)) {
 			return err
 		}
 	}
 	l.spec.HelmCharts, l.spec.HelmChartInflationGenerator = nil, nil
 	return nil
+}
+
+// IsRefusal reports whether a build failed only because its options do not allow Helm or a URL.
+func IsRefusal(err error) bool {
+	_, noHelm := errors.AsType[*HelmNotAllowedError](err)
+	_, noSource := errors.AsType[*fetch.NotAllowedError](err)
+	return noHelm || noSource
 }
 
 // addChartPlugin takes a chart that is configured under "generators".

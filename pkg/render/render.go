@@ -36,6 +36,8 @@ type Options struct {
 	AllowEmpty bool // a build without objects is no error
 	// SkipGenerators builds the rest if a generator is a program. The result lists them, and is not Kustomize's.
 	SkipGenerators bool
+	// SkipRefused builds the rest if a chart or a remote resource is not allowed. The result is not Kustomize's.
+	SkipRefused bool
 	// Wanted, if set, spares the objects that it refuses from being encoded. They have only their IDs.
 	Wanted func(manifest.ID) bool `json:"-"`
 
@@ -121,10 +123,14 @@ func Build(ctx context.Context, fsys fs.FS, overlay string, opts Options) (*Resu
 	if len(objects) == 0 && !opts.AllowEmpty && len(p.generators) == 0 {
 		return nil, p.overlay().errorf("builds no objects; list some under resources, or remove the overlay")
 	}
+	targets := targetsOf(p, seen)
+	for i := range targets {
+		targets[i].Matched = targets[i].Matched || opts.SkipRefused // it may match what was skipped
+	}
 	remarks := slices.Clone(p.notes)
 	noteUnusedVars(logged, p.overlay().site, &remarks)
 	return &Result{
-		Objects: objects, Notes: remarks, Volatile: p.volatile, RanHelm: p.demands.Inflates != "", Copied: copiedSecrets(p.inputs.all), Targets: targetsOf(p, seen),
+		Objects: objects, Notes: remarks, Volatile: p.volatile, RanHelm: p.demands.Inflates != "", Copied: copiedSecrets(p.inputs.all), Targets: targets,
 		Chart: p.chartOf(objects), Generators: p.generators, Demands: p.demands,
 	}, nil
 }

@@ -21,11 +21,12 @@ type walker struct {
 	client         *fetch.Client
 	allowHelm      bool
 	skipGenerators bool
+	skipRefused    bool
 }
 
 // makePlan reads, fetches or inflates everything that an overlay names.
 func makePlan(ctx context.Context, fsys fs.FS, overlay string, opts Options) (plan, error) {
-	w := walker{ctx: ctx, client: opts.NewClient(fsys), allowHelm: opts.Helm, skipGenerators: opts.SkipGenerators}
+	w := walker{ctx: ctx, client: opts.NewClient(fsys), allowHelm: opts.Helm, skipGenerators: opts.SkipGenerators, skipRefused: opts.SkipRefused}
 	defer w.client.Close()
 	w.files = mountedFiles{content: map[string][]byte{}, dirs: map[string]string{}}
 	w.inputs.numbers, w.charted = numbers{}, map[[2]string]bool{}
@@ -146,7 +147,13 @@ func (w *walker) follow(l *layer, at site, role kustomization.Role, ref string) 
 	}
 	switch role {
 	case kustomization.Resource:
-		return w.addResource(l, l.owner, at, ref)
+		layers := len(w.layers)
+		text, err := w.addResource(l, l.owner, at, ref)
+		// A refusal from within a base is of a patch or a component, without which its objects would be wrong.
+		if w.skipRefused && IsRefusal(err) && l.owner == nil && len(w.layers) == layers {
+			return w.files.mountFile(l, ref, nil), nil
+		}
+		return text, err
 	case kustomization.Component:
 		return w.addDirectory(at, &layer{parent: l, ref: ref, owner: l.owner, component: true})
 	case kustomization.Plugin:

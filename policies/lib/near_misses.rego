@@ -154,6 +154,11 @@ _expected(reference) if {
 	source.object.metadata.name in array.concat([reference.name], _parts(reference.name))
 }
 
+_expected(reference) if {
+	reference.kind != "/Namespace"
+	sight.partial_owners[reference.object.ensemble.overlay]
+}
+
 # An operator's bundle holds no credentials.
 _installs_only(deployer, reference) if {
 	deployer.ensemble.group == "operators.coreos.com"

@@ -92,7 +92,23 @@ _named_by_operator(namespace) if {
 	contains(sprintf("-%v-", [subscription.spec.name]), sprintf("-%s-", [namespace]))
 }
 
-_sources := array.concat(_generator_sources, _object_sources)
+_sources := array.flatten([_generator_sources, _object_sources, _partial_sources])
+
+# METADATA
+# description: By unit, its owner, if only some of what that deploys could be built.
+partial_owners := {name: input.index[key] |
+	unseen := {obstacle.object.ensemble.key | some obstacle in input.obstacles; obstacle.kind == "unseen"}
+	some name, unit in input.units
+	unit.uncertain
+	key := unit.owners[0].object.ensemble.key
+	key in unseen
+}
+
+# The rest is taken to lie beside that part, whatever the owner's destination is.
+_partial_sources := [[namespace, {"object": owner, "deploys": true}] |
+	some name, owner in partial_owners
+	some namespace in _namespaces[name]
+]
 
 _object_sources := array.concat(
 	[[namespace, {"object": item, "deploys": true}] |
