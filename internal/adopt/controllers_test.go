@@ -55,6 +55,11 @@ func TestStartsFromControllers(t *testing.T) {
 			repository{}.plain("apps/a", "apps/b").with("k8s/flux/sync.yaml", flux("k8s/flux")+flux("apps/a")).holding("spare", flux("apps/b")),
 			[]string{"main openshift flux: ^k8s/flux"},
 		},
+		"an entry point that reads what Git ignores": {
+			repository{}.plain("apps/a").with(".gitignore", "*.env\n").with("root/a.yaml", argo(ownURL, "apps/a", inCluster)).with("root/site.env", "A=1\n").
+				with("root/kustomization.yaml", "resources: [a.yaml]\nconfigMapGenerator: [{name: site, envs: [site.env]}]\n"),
+			[]string{"main openshift argocd: ^root"},
+		},
 		"a hub and its spokes": {
 			repository{}.app("a", "x", "y", "z").holding("root", argo(ownURL, "a/overlays/x", inCluster)+argo(ownURL, "a/overlays/y", "name: edge")+
 				argo(ownURL, "a/overlays/z", "server: 'https://api.prod.example.org:6443'")),

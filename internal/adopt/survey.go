@@ -32,7 +32,7 @@ type builds struct {
 type build struct {
 	ids        []manifest.ID
 	controller string // that reads the owners among them
-	partial    bool   // a plugin was left out, so it can be checked but not rendered
+	partial    bool   // it can be checked but not rendered, as when a plugin was left out
 }
 
 func buildAll(ctx context.Context, p *project.Project, dirs []string) (builds, error) {
@@ -53,15 +53,18 @@ func buildAll(ctx context.Context, p *project.Project, dirs []string) (builds, e
 	}
 	ignored, err := p.Ignored(ctx, slices.Sorted(maps.Keys(all.read)))
 	for i, dir := range dirs {
-		if failures[i] == nil {
-			failures[i] = checkWritable(results[i], ignored)
-		}
 		if failures[i] != nil {
 			all.failed[dir] = explain(dir, failures[i])
 			continue
 		}
 		objects, decodeErr := results[i].Content.Objects()
 		b := build{controller: controllerOf(objects), partial: len(results[i].Generators) > 0}
+		if unwritable := checkWritable(results[i], ignored); unwritable != nil && b.controller == "" {
+			all.failed[dir] = explain(dir, unwritable)
+			continue
+		} else if unwritable != nil {
+			b.partial = true // an entry point is never written, so it may read a local mirror or key
+		}
 		for _, object := range objects {
 			b.ids = append(b.ids, object.ID)
 		}
