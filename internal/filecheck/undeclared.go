@@ -96,6 +96,9 @@ func inOtherProject(in input, dir string) bool {
 
 // declaredAlike finds a declared overlay whose directory has the same name as another.
 func declaredAlike(chosen selection.Selection, dir string) (overlay, cluster string) {
+	if path.Base(dir) == "base" {
+		return "", "" // that name says nothing of a cluster
+	}
 	for _, c := range chosen.Clusters {
 		for _, declared := range c.Current {
 			if c.Origin == selection.Declared && declared.Folder != "" && path.Base(declared.Path) == path.Base(dir) {
