@@ -16,6 +16,7 @@ import (
 	"github.com/ensemblectl/ensemblectl/internal/project"
 	"github.com/ensemblectl/ensemblectl/internal/tree"
 	"github.com/ensemblectl/ensemblectl/pkg/inventory"
+	"github.com/ensemblectl/ensemblectl/pkg/render"
 )
 
 // An explorer follows entry points, and learns on the way which clusters and URLs their owners name.
@@ -54,7 +55,10 @@ func (x explorer) trails(ctx context.Context, entries []entryPoint, variants map
 		t, err := x.explore(ctx, e, variants)
 		if whole := t.ownDirectory(); whole != "" && err == nil {
 			e.path = whole
-			t, err = x.explore(ctx, e, variants)
+			// An entry point must build whole, while its owner's unit may be partly unseen.
+			if wider, widerErr := x.explore(ctx, e, variants); !render.IsRefusal(widerErr) {
+				t, err = wider, widerErr
+			}
 		}
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
@@ -93,8 +97,7 @@ func (x explorer) isStray(t trail, all []trail) bool {
 			return clusterDirs[t.path].cluster != "" || clusterDirs[path.Dir(t.path)].cluster != ""
 		}
 		return !isCluster(t) && slices.ContainsFunc(all, func(other trail) bool {
-			deploysItself := other.cluster == t.cluster && other.Files[other.file]
-			return other.controller == hosts.Flux && (isCluster(other) || deploysItself) && leadsHere(other)
+			return other.controller == hosts.Flux && isCluster(other) && leadsHere(other)
 		})
 	}
 	return false

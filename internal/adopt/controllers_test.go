@@ -46,14 +46,18 @@ func TestStartsFromControllers(t *testing.T) {
 			repository{}.plain("apps").holding("home/flux-system", flux("home")).with("home/more/apps.yaml", flux("apps")),
 			[]string{"main openshift flux: ^home"},
 		},
+		"not that directory, if it has a remote resource": {
+			repository{}.holding("home/flux-system", flux("home")).with("home/crds/kustomization.yaml", "resources: ['https://files.example.org/crds.yaml']\n"),
+			[]string{"main openshift flux: ^home/flux-system"},
+		},
 		"Flux's own directory, and not its remote installer": {
 			repository{}.plain("apps").with("k8s/flux/sync.yaml", flux("k8s/flux")+flux("apps")).
 				with("k8s/bootstrap/kustomization.yaml", "resources: ['https://git.example.org/flux/flux//install']\n"),
 			[]string{"main openshift flux: ^k8s/flux"},
 		},
-		"owners that are switched off, beside a Flux that deploys itself": {
-			repository{}.plain("apps/a", "apps/b").with("k8s/flux/sync.yaml", flux("k8s/flux")+flux("apps/a")).holding("spare", flux("apps/b")),
-			[]string{"main openshift flux: ^k8s/flux"},
+		"an app that deploys itself displaces no other entry point": {
+			repository{}.plain("apps/a").with("shop/sync.yaml", flux("shop")).holding("flux-system", flux("apps/a")),
+			[]string{"main openshift: ^flux-system ^shop"},
 		},
 		"an entry point that reads what Git ignores": {
 			repository{}.plain("apps/a").with(".gitignore", "*.env\n").with("root/a.yaml", argo(ownURL, "apps/a", inCluster)).with("root/site.env", "A=1\n").
