@@ -70,8 +70,10 @@ func (r *result) carryOut(ctx context.Context, w world) {
 func (r *result) ownPart(ctx context.Context, w world, how recipe.Recipe) []*project.Content {
 	how.Partial = true
 	content, err := w.contentOf(ctx, how, nil)
-	if _, isObstacle := obstacleOf(err); isObstacle {
-		r.blind = true // it may need what was left out
+	if obstacle, ok := obstacleOf(err); ok {
+		if r.blind = true; obstacle.Kind == inventory.BuildFailed { // it may need what was left out
+			r.obstacles = append(slices.Clone(r.obstacles), owner.Unseen("", "its other objects do not build alone: %s", obstacle.Message))
+		}
 		return nil
 	} else if err != nil {
 		r.meet(err)
