@@ -146,6 +146,16 @@ func TestChartsAloneGetTheCommandThatChecksOne(t *testing.T) {
 	}
 }
 
+func TestSaysIfFluxWouldReadTheNewFile(t *testing.T) {
+	for ignored, want := range map[string]bool{"/docs/\n": true, "/ensemble.yaml\n": false} {
+		result := repository{}.holding("flux-system", strings.Replace(flux("all"), "./all", "./", 1)).
+			with(".sourceignore", ignored).mustInit(t, adopt.Options{Distro: "kubernetes"})
+		if got := strings.Contains(summary(result), ".sourceignore: /ensemble.yaml"); got != want {
+			t.Errorf("with %q ignored:\n%s", ignored, summary(result))
+		}
+	}
+}
+
 func TestNamesEveryPrefixAtOnce(t *testing.T) {
 	result := repository{}.plain("deploy").
 		with("apps/a/kustomization.yaml", "resources: ['https://git.example.org/one/db//base', ../b]\n").

@@ -55,6 +55,9 @@ func (r *Result) plan(ctx context.Context, p *project.Project, files fs.FS, opts
 		r.Repository = append(r.Repository, t.urls...)
 		r.Blocked = r.Blocked || t.unbuilt
 	}
+	if l.fluxReadsConfig(trails) {
+		r.Notes = append(r.Notes, "Flux takes every YAML file in this directory for a manifest, and would fail on this one. Before you commit, add this line to .sourceignore: /"+config.File)
+	}
 	r.Repository = slices.Compact(slices.Sorted(slices.Values(r.Repository)))
 	switch {
 	case len(groups) > 0:
@@ -66,6 +69,12 @@ func (r *Result) plan(ctx context.Context, p *project.Project, files fs.FS, opts
 	default:
 		return errors.New("found no overlay that builds, so nothing was written; see why above")
 	}
+}
+
+// fluxReadsConfig reports whether Flux deploys the root as a plain directory, with the new file in it.
+func (l *layout) fluxReadsConfig(trails []trail) bool {
+	deploysRoot := slices.ContainsFunc(trails, func(t trail) bool { return t.controller == hosts.Flux && t.names(".") })
+	return deploysRoot && !l.isKustomization(".") && hosts.NewSourceIgnore(l.fsys, "").Check(".", []tree.File{{Name: config.File}}) == nil
 }
 
 func namedByLayout(groups []*group) (names []string) {
@@ -145,6 +154,6 @@ func (r *Result) declare(s *survey, groups []*group, opts Options) error {
 	}
 	s.list(r.Clusters)
 	r.Output, err = s.chooseOutput(r.Clusters)
-	r.Notes = r.notes(source.FS{Store: s.store}, opts.Dump)
+	r.Notes = append(r.Notes, r.notes(source.FS{Store: s.store}, opts.Dump)...)
 	return err
 }
