@@ -72,13 +72,16 @@ _from_artifact(tag, patch) := {
 		"metadata": {"name": "flux"},
 		"spec": {"url": "oci://ghcr.io/fluxcd/flux-manifests", "ref": {"tag": tag}},
 	}],
-	"kustomize.toolkit.fluxcd.io/Kustomization": [{"spec": {"sourceRef": {"name": "flux"}, "patches": [{"patch": patch}]}}],
+	"kustomize.toolkit.fluxcd.io/Kustomization": [{"spec": {
+		"sourceRef": {"name": "flux"},
+		"patches": [{"patch": patch}],
+	}}],
 }
 
 test_an_unseen_installation_has_a_version_too if {
 	lenient := {"this cluster's Flux will write an empty text: nothing defines ${HOST}"}
-	strict := {"Flux will apply nothing of this Kustomization: nothing defines ${HOST}"}
 	_messages(_from_artifact("v2.4.0", "")) == lenient
+	strict := {"Flux will apply nothing of this Kustomization: nothing defines ${HOST}"}
 	_messages(_from_artifact("v2.9.0", "")) == strict
 	_messages(_from_artifact("v2.4.0", "--feature-gates=StrictPostBuildSubstitutions=true")) == strict
 	release := {"spec": {"values": {"instance": {"distribution": {"version": "2.7.x"}}}}}
