@@ -162,6 +162,9 @@ func isEmptyBootstrap(unit load.Unit) bool {
 }
 
 func emptyBootstrap(c load.Cluster, unit load.Unit) string {
+	if unit.Chart {
+		return unit.Name + " renders no object with its own values; name the Application that gives it others under bootstrap"
+	}
 	if c.Chosen.Controller == "argocd" {
 		return unit.Name + " holds no object, and Argo CD reads no subdirectory; name the root Application's directory under bootstrap"
 	}
