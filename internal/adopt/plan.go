@@ -37,12 +37,13 @@ func (r *Result) plan(ctx context.Context, p *project.Project, files fs.FS, opts
 			return err
 		}
 	}
-	trails, err := x.trails(ctx, append(s.entryPoints(roots), x.chartEntryPoints(ctx)...), l.sharedVariants(roots))
+	variants := l.sharedVariants(roots)
+	trails, err := x.trails(ctx, append(s.entryPoints(roots), x.chartEntryPoints(ctx)...), variants)
 	if err != nil {
 		return err
 	}
 
-	rest, reason := l.unreached(roots, trails)
+	rest, reason := l.unreached(roots, trails, variants)
 	if reason != none {
 		groups = nil
 	} else if len(rest) < len(roots) {
@@ -92,7 +93,7 @@ func namedByLayout(groups []*group) (names []string) {
 // of them, the controllers are taken to say all, and reason is why the rest is left
 // out. A stray Application among many overlays must not hide them. The choices
 // that were passed over for a deployed sibling, such as other versions, do not count.
-func (l *layout) unreached(roots []string, trails []trail) (rest []string, reason Reason) {
+func (l *layout) unreached(roots []string, trails []trail, variants map[string]bool) (rest []string, reason Reason) {
 	rest = slices.DeleteFunc(slices.Clone(roots), func(dir string) bool { return l.isReached(dir, trails) })
 	chosenIn := map[string]bool{}
 	for dir := range l.kustomizations {
@@ -100,9 +101,9 @@ func (l *layout) unreached(roots []string, trails []trail) (rest []string, reaso
 			chosenIn[parent] = l.isReached(dir, trails)
 		}
 	}
-	total, left, places := 0, 0, l.sharedVariants(roots)
+	total, left := 0, 0
 	for _, dir := range roots {
-		passedOver := chosenIn[path.Dir(dir)] && slices.Contains(rest, dir) && labelByName(dir, places).cluster == ""
+		passedOver := chosenIn[path.Dir(dir)] && slices.Contains(rest, dir) && labelByName(dir, variants).cluster == ""
 		if !isExample(dir) && !passedOver && !slices.ContainsFunc(trails, func(t trail) bool { return t.path == dir }) {
 			if total++; slices.Contains(rest, dir) {
 				left++

@@ -43,23 +43,24 @@ func (all *subjects) list(group []*inventory.Entry) (*ast.Term, error) {
 		if err != nil {
 			return nil, err
 		}
-		terms[i] = with(body, "ensemble", ast.ObjectTerm(
-			item{intern("group"), intern(s.Group)},
-			item{intern("key"), ast.StringTerm(s.Key)},
-			item{intern("namespace"), intern(s.LandsIn)},
-			item{intern("origin"), intern(string(s.Origin))},
-			item{intern("overlay"), intern(s.Unit)},
-			item{intern("ref"), ast.InternedTerm(len(all.byRef))},
-		))
+		known := []item{
+			{intern("group"), intern(s.Group)},
+			{intern("key"), ast.StringTerm(s.Key)},
+			{intern("namespace"), intern(s.LandsIn)},
+			{intern("origin"), intern(string(s.Origin))},
+			{intern("overlay"), intern(s.Unit)},
+			{intern("ref"), ast.InternedTerm(len(all.byRef))},
+		}
 		if values := all.secretValues[cmp.Or(s.Unchanged, s)]; values != nil {
-			terms[i] = with(body, "ensemble", with(field(terms[i], "ensemble"), "secretValues", values))
+			known = append(known, entry("secretValues", values))
 		}
 		if keys := nullKeys(s); len(keys) > 0 {
-			terms[i] = with(body, "ensemble", with(field(terms[i], "ensemble"), "nullKeys", ast.ArrayTerm(keys...)))
+			known = append(known, entry("nullKeys", ast.ArrayTerm(keys...)))
 		}
 		if s.Chart != "" {
-			terms[i] = with(body, "ensemble", with(field(terms[i], "ensemble"), "chart", intern(string(s.Chart))))
+			known = append(known, entry("chart", intern(string(s.Chart))))
 		}
+		terms[i] = with(body, "ensemble", ast.ObjectTerm(known...))
 		all.byRef = append(all.byRef, s)
 		all.bodies[s], all.terms[s] = body, terms[i]
 	}

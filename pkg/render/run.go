@@ -55,9 +55,11 @@ func kustomize(p plan, wanted func(manifest.ID) bool) (objects []manifest.Object
 		return nil, err
 	}
 	for _, item := range built.Resources() {
-		if named := identify(&item.RNode); wanted != nil && !wanted(named.ID) {
-			objects = append(objects, named)
-			continue
+		if wanted != nil {
+			if named := identify(&item.RNode); !wanted(named.ID) {
+				objects = append(objects, named)
+				continue
+			}
 		}
 		if err := correctBuildMetadata(p, item); err != nil {
 			return nil, err

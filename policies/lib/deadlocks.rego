@@ -8,6 +8,7 @@ import data.ensemble.lib.controllers
 import data.ensemble.lib.owners
 import data.ensemble.lib.references
 import data.ensemble.lib.sight
+import data.ensemble.lib.values
 
 # METADATA
 # description: The entries of dependsOn that lie on a circle, as references.
@@ -57,7 +58,7 @@ _needs(item) := [
 		"shown": concat(" ", ["Namespace", item.ensemble.namespace]),
 	},
 	{
-		"key": concat("/", [item.ensemble.group, item.kind]), "path": ["kind"],
+		"key": values.kind(item), "path": ["kind"],
 		"shown": concat(" ", ["the definition of", item.kind]),
 	},
 ]
@@ -80,9 +81,7 @@ _existing := union({
 	{concat("/", [parts[0], parts[2]]) | some api, _ in input.snapshot.apis; parts := split(api, "/")},
 })
 
-_known := [[concat("/", [item.ensemble.group, item.kind]), item] |
-	some item in array.concat(input.context, input.previous)
-]
+_known := [[values.kind(item), item] | some item in array.concat(input.context, input.previous)]
 
 _made(by_kind) := array.concat(
 	[[thing.target, thing.object] | some thing in references.made(by_kind, {"/Namespace"})],
